@@ -41,10 +41,11 @@ def own_bot(api: Api, game: str, name: str) -> Json | None:
     """The user's bot of this name, or None if the name is free."""
     user = api.get("me/")["name"]
     found: list[Json] = api.get("bots/", game=game, name=name)["results"] if name else []
-    if found and found[0]["owner"] != user:
-        whose = f"{found[0]['owner']}'s" if found[0]["owner"] else "a house"
-        raise Stop(f"{found[0]['name']} is {whose} bot; choose another with --name", WRONG_USAGE)
-    return found[0] if found else None
+    bot = found[0] if found else None
+    if bot and bot["owner"] != user:
+        whose = "a house" if bot["house"] else f"{bot['owner'] or 'a former author'}'s"
+        raise Stop(f"{bot['name']} is {whose} bot; choose another with --name", WRONG_USAGE)
+    return bot
 
 
 class _Counted(io.FileIO):

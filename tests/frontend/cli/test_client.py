@@ -14,6 +14,7 @@ from frontend.cli.client import api as api_module
 from frontend.cli.client.api import Api, connect
 from frontend.cli.client.log_folder import fetch_logs
 from frontend.cli.client.logins import Logins, path, tidy_address
+from frontend.cli.client.sending import own_bot, send
 from frontend.cli.output import Stop
 
 END = bytes(1024)
@@ -71,8 +72,6 @@ def fetch(server, folder, body, **search):
 
 
 def test_a_throttled_upload_is_sent_whole_again_after_the_time_asked(server, sleeps, tmp_path):
-    from frontend.cli.client.sending import send
-
     (tmp_path / "bot.py").write_text("# the whole bot")
     server.answers += [(429, {"Retry-After": "7"}, {}), (201, {}, {"number": 2})]
     assert send(server.api, "riichi", "a", {"id": 1}, tmp_path / "bot.py", None) == {"number": 2}
@@ -97,6 +96,17 @@ def test_an_answer_that_is_no_use_is_explained(server, sleeps, answers, cause):
     with pytest.raises(Stop, match=cause):
         server.api.get("me/")
     assert len(server.requests) == len(answers)
+
+
+@pytest.mark.parametrize(
+    ("owner", "house", "whose"),
+    [("bo", False, "bo's"), (None, True, "a house"), (None, False, "a former author's")],
+)
+def test_a_name_that_is_taken_is_refused_with_its_holder(server, owner, house, whose):
+    taken = {"name": "tanuki", "owner": owner, "house": house}
+    server.answers += [(200, {}, {"name": "ada"}), (200, {}, {"results": [taken]})]
+    with pytest.raises(Stop, match=f"tanuki is {whose} bot"):
+        own_bot(server.api, "riichi", "tanuki")
 
 
 def test_a_server_that_is_not_there_is_named(arena_cli):

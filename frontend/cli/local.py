@@ -1,7 +1,5 @@
 """What the commands that run a user's own bots on this machine have in common."""
 
-import signal
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from frontend.cli.output import FAILED, WRONG_USAGE, Stop, say
+from frontend.cli.stopping import unwind_on_sigterm
 
 if TYPE_CHECKING:
     from arena.contract import Entrant, Limits
@@ -16,6 +15,10 @@ if TYPE_CHECKING:
 
 BOT_HELP = "A house bot (random, easy, normal, hard), a folder, an archive or a source file."
 
+Jobs = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Matches at once; one a core, as far as memory allows."),
+]
 NoSandbox = Annotated[
     bool, typer.Option("--no-sandbox", help="Run the bots unconfined. Only for code you trust.")
 ]
@@ -39,11 +42,15 @@ def limits_of(start: float | None, move: float | None, match: float | None) -> "
     )
 
 
-def short_seed() -> int:
-    """A fresh seed that is short enough to type again."""
+def seed_of(given: int | None) -> int:
+    """The seed given, or a fresh one that is short enough to type again."""
     import secrets
 
-    return secrets.randbits(48)
+    from engine.chance import derive
+
+    seed = secrets.randbits(48) if given is None else given
+    derive(seed, "")  # refuses a seed out of range before anything is built
+    return seed
 
 
 def choose_sandbox(game: str, bots: Sequence[str], refused: bool = False) -> "Sandbox":
@@ -55,8 +62,7 @@ def choose_sandbox(game: str, bots: Sequence[str], refused: bool = False) -> "Sa
     sandbox = Unconfined("--no-sandbox was given") if refused else local_sandbox()
     if not sandbox.confined and not all(house_level(game, bot) for bot in bots):
         say(f"Running unsandboxed, so the bots can do whatever you can: {sandbox.summary}")
-    # So that bots, cgroups and temporary copies are cleared away, as they are after Ctrl-C.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    unwind_on_sigterm()  # so that bots, cgroups and temporary copies are cleared away
     return sandbox
 
 

@@ -6,7 +6,10 @@ import typer
 
 from frontend.cli.output import WRONG_USAGE, Stop
 
-GameName = Annotated[str, typer.Argument(metavar="GAME", help="riichi or okey101.")]
+_GAMES = "riichi or okey101."
+
+GameName = Annotated[str, typer.Argument(metavar="GAME", help=_GAMES)]
+Game = Annotated[str | None, typer.Option("--game", metavar="GAME", help=_GAMES)]
 Preset = Annotated[
     str | None, typer.Option("--rules", metavar="PRESET", help="The preset; see `arena rules`.")
 ]

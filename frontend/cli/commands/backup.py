@@ -1,7 +1,6 @@
 """`arena backup` and `arena restore`."""
 
 import os
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import IO, TYPE_CHECKING, Annotated
 import typer
 
 from frontend.cli.output import WRONG_USAGE, AsJson, Stop, progress, say, show, show_json
+from frontend.cli.stopping import unwind_on_sigterm
 
 if TYPE_CHECKING:
     from arena.backup.stream import End
@@ -88,8 +88,7 @@ def _arena() -> Iterator[None]:
 
     from arena.boot import boot
 
-    # So that a stopped command clears up after itself.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    unwind_on_sigterm()
     boot(prepare=False)
     try:
         yield

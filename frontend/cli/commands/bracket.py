@@ -2,10 +2,10 @@
 
 import typer
 
-from frontend.cli.options import Preset, Settings
+from frontend.cli.options import Game, Preset, Settings
 from frontend.cli.output import AsJson
 from frontend.cli.seasons import family, setting_up, viewing
-from frontend.cli.seasons.setting_up import Deals, File, Game, Keys, NewName, Seed
+from frontend.cli.seasons.setting_up import Deals, File, Keys, NewName, Seed
 
 
 def register(app: typer.Typer) -> None:

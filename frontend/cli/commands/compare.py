@@ -38,10 +38,7 @@ def compare(
     seed: Annotated[int | None, typer.Option(metavar="S", help="Fixes the deals.")] = None,
     preset: Preset = None,
     settings: Settings = None,
-    jobs: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="Matches at once; by default, one a core."),
-    ] = None,
+    jobs: local.Jobs = None,
     no_sandbox: local.NoSandbox = False,
     as_json: AsJson = False,
 ) -> None:
@@ -52,7 +49,6 @@ def compare(
     most 2.5% of the time.
     """
     from arena.contract import Limits
-    from engine.chance import derive
     from engine.games import arena_rules, get_game
     from workers.referee.advice import explain
     from workers.referee.duel import one_against_three
@@ -64,8 +60,7 @@ def compare(
         raise Stop("places under these rules do not measure each bot on its own", WRONG_USAGE)
     if not sequential.GAP_RANGE[0] <= gap <= sequential.GAP_RANGE[1]:
         raise Stop("--gap is from {} to {} places".format(*sequential.GAP_RANGE), WRONG_USAGE)
-    seed = local.short_seed() if seed is None else seed
-    derive(seed, "")  # refuses a seed out of range before anything is built
+    seed = local.seed_of(seed)
     sandbox = local.choose_sandbox(chosen.name, [new, old], no_sandbox)
     test = SequentialTest(gap)
     faults: Counter[str] = Counter(new=0, old=0)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from frontend.cli.output import AsJson, Stop, interval, progress, say, show_json, show_table
-from frontend.cli.service import boot_service
+from frontend.cli.stopping import boot_service
 
 if TYPE_CHECKING:
     from socket import socket

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from frontend.cli.client.options import Server
+from frontend.cli.options import Game
 from frontend.cli.output import AsJson, progress, say, show, show_json, show_table
 
 if TYPE_CHECKING:
     from frontend.cli.client.api import Api
 
 Bot = Annotated[str | None, typer.Option(metavar="NAME", help="Those of one bot.")]
-Game = Annotated[str | None, typer.Option("--game", metavar="GAME", help="riichi or okey101.")]
 Season = Annotated[str | None, typer.Option(metavar="NAME", help="Those of a season or bracket.")]
 SetId = Annotated[int | None, typer.Option("--set", metavar="ID", help="Those of one set.")]
 Since = Annotated[str | None, typer.Option(metavar="DATE", help="From this UTC date or time on.")]

@@ -43,9 +43,7 @@ def play(
     ] = None,
     preset: Preset = None,
     settings: Settings = None,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Matches at once; one a core if unset.")
-    ] = None,
+    jobs: local.Jobs = None,
     logs: Annotated[
         Path | None, typer.Option(metavar="DIR", file_okay=False, help="Keep each match's log.")
     ] = None,
@@ -62,7 +60,6 @@ def play(
     as_json: AsJson = False,
 ) -> None:
     """Play four bots against each other, each deal from every seat."""
-    from engine.chance import derive
     from engine.games import arena_rules, get_game
     from workers.referee.pool import play_sets
     from workers.referee.series import Record, count, plan_series
@@ -73,8 +70,7 @@ def play(
         raise Stop(f"a table has four bots, not {len(bots)}; one may be named twice", WRONG_USAGE)
     rules = arena_rules(chosen, preset, overrides(settings))
     limits = local.limits_of(start_seconds, move_seconds, match_seconds)
-    seed = local.short_seed() if seed is None else seed
-    derive(seed, "")  # refuses a seed out of range before anything is built
+    seed = local.seed_of(seed)
     for caution in chosen.cautions(rules):
         say(caution)
     sandbox = local.choose_sandbox(chosen.name, bots, no_sandbox)

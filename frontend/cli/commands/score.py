@@ -9,8 +9,6 @@ from frontend.cli.output import WRONG_USAGE, AsJson, Stop, say, show, show_json,
 
 if TYPE_CHECKING:
     from engine.game import Json
-
-if TYPE_CHECKING:
     from engine.riichi.rules import RiichiRules
     from engine.riichi.scoring import Win
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from frontend.cli.output import say
-from frontend.cli.service import boot_service
+from frontend.cli.stopping import boot_service
 
 
 def register(app: typer.Typer) -> None:
@@ -16,7 +16,7 @@ def serve(
     host: Annotated[str, typer.Option(help="0.0.0.0 opens it to other machines.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     workers: Annotated[
-        int | None, typer.Option(min=0, help="Sets played at once. By default, one a core.")
+        int | None, typer.Option(min=0, help="Sets at once; one a core, as far as memory allows.")
     ] = None,
     scheduler: Annotated[bool, typer.Option(help="Leave it out if `arena beat` runs.")] = True,
 ) -> None:

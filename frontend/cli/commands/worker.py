@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from frontend.cli.output import say
-from frontend.cli.service import boot_service
+from frontend.cli.stopping import boot_service
 
 
 def register(app: typer.Typer) -> None:
@@ -15,7 +15,7 @@ def register(app: typer.Typer) -> None:
 
 def worker(
     workers: Annotated[
-        int | None, typer.Option(min=1, help="Sets played at once. By default, one a core.")
+        int | None, typer.Option(min=1, help="Sets at once; one a core, as far as memory allows.")
     ] = None,
 ) -> None:
     """Play the arena's trials and sets."""

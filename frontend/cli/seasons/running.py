@@ -1,6 +1,5 @@
 """`run`: seeing a season through to its champion."""
 
-import signal
 import sys
 import time
 from collections.abc import Collection
@@ -12,6 +11,7 @@ import typer
 from frontend.cli.output import AsJson, Stop, progress, say, show_json
 from frontend.cli.seasons import viewing
 from frontend.cli.seasons.common import Name, afresh, opened
+from frontend.cli.stopping import unwind_on_sigterm
 
 if TYPE_CHECKING:
     from arena.competitions.models import Season
@@ -41,8 +41,7 @@ class Crew(ExitStack):
         if self.needed:
             size = self._size or default_workers()
             say(f"No worker is running; starting {size} until this is done.")
-            # So that SIGTERM, like Ctrl-C, unwinds this stack and the sets are handed back.
-            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            unwind_on_sigterm()  # so that the sets are handed back
             self.enter_context(local_crew(size, ladder=False))
             self._started = True
 

@@ -11,7 +11,6 @@ from frontend.cli.output import FAILED, WRONG_USAGE, AsJson, Stop, say, show, sh
 from frontend.cli.seasons.common import Name, opened, opened_arena, report
 
 NewName = Annotated[str | None, typer.Argument(metavar="NAME", help="Unless the file names it.")]
-Game = Annotated[str | None, typer.Option("--game", metavar="GAME", help="riichi or okey101.")]
 Deals = Annotated[
     int | None, typer.Option(metavar="N", help="Deals a table, of four matches each.  [default: 6]")
 ]

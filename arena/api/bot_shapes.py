@@ -7,7 +7,7 @@ from django_filters import rest_framework as filters
 from rest_framework import serializers as s
 
 from arena.api.conventions import game_field
-from arena.bots.models import Bot, Status, Version
+from arena.bots.models import Bot, Version
 from arena.bots.services import MAX_DESCRIPTION
 from arena.bots.trials import why_waiting
 from arena.contract import FaultKind
@@ -35,7 +35,7 @@ class VersionSerializer(s.ModelSerializer[Version]):
         return [_FOR_STRANGERS] if hidden else list(version.problems)
 
     def get_waiting(self, version: Version) -> str | None:
-        return why_waiting(version) if version.status == Status.CHECKING else None
+        return why_waiting(version) or None
 
     def get_archive(self, version: Version) -> dict[str, Any] | None:
         if not (version.archive and self._owned(version)):

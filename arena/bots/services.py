@@ -37,6 +37,15 @@ def check_room_for_bot(user: User) -> None:
         raise OverQuota(f"The limit is {settings.ARENA_MAX_BOTS} bots each. Retire one first.")
 
 
+def bring_back(user: User, bot: Bot) -> None:
+    """Ends its retirement, if it is retired and there is room. The caller has locked the owner."""
+    retired = Bot.objects.filter(pk=bot.pk, retired=True)
+    if retired.exists():
+        check_room_for_bot(user)
+        retired.update(retired=False)
+    bot.retired = False
+
+
 def check_description(text: str) -> str:
     text = text.replace("\r\n", "\n").strip()
     if len(text) > MAX_DESCRIPTION or "\0" in text:
@@ -65,18 +74,16 @@ def retire(user: User, bot: Bot) -> None:
 
 def activate(user: User, version: Version) -> None:
     """Makes any version that passed its trial the one that plays. A retired bot comes back."""
-    require_owner(user, version.bot)
+    bot = version.bot
+    require_owner(user, bot)
     with transaction.atomic():
-        lock_owner(version.bot)
+        lock_owner(bot)
         version.refresh_from_db()
-        bot = Bot.objects.get(pk=version.bot_id)
         if version.status not in PASSED:
             raise Conflict(f"{version} has not passed its trial.")
         if not version.archive:
             raise Conflict(f"The archive of {version} has been deleted. Upload it again.")
-        if bot.retired:
-            check_room_for_bot(user)
-            Bot.objects.filter(pk=bot.pk).update(retired=False)
+        bring_back(user, bot)
         bot.versions.filter(status=Status.ACTIVE).update(status=Status.INACTIVE)
         bot.versions.filter(pk=version.pk).update(status=Status.ACTIVE, problems=[])
     version.refresh_from_db()

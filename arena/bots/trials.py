@@ -7,6 +7,7 @@ from arena.bots.models import PASSED, TRIALS, Bot, Status, Trial, Version
 from arena.bots.reports import Report, pack_report, unpack_report
 from arena.bots.services import lock_owner
 from arena.jobs import lifecycle
+from arena.jobs.database import storable
 from arena.jobs.models import State
 from arena.jobs.outputs import stored_outputs
 from arena.matches.models import Worker
@@ -20,10 +21,10 @@ def accept_verdict(trial: Trial, verdict: contract.Trial) -> bool:
     pieces = {"log": match.log, "report": pack_report(seat)} if match and seat else {}
     with stored_outputs(trial, TRIALS, pieces) as stored, transaction.atomic():
         lock_owner(version.bot)
-        accepted = lifecycle.finish(trial, build_output=_storable(verdict.build_output), **stored)
+        accepted = lifecycle.finish(trial, build_output=storable(verdict.build_output), **stored)
         if accepted:
             version.status = Status.REJECTED if verdict.problems else _make_way_for(version)
-            version.problems = [_storable(problem) for problem in verdict.problems]
+            version.problems = [storable(problem) for problem in verdict.problems]
             version.seconds_per_match = seat.cpu_seconds if seat else None
             version.save(update_fields=["status", "problems", "seconds_per_match"])
     return accepted
@@ -36,11 +37,6 @@ def _make_way_for(version: Version) -> Status:
         return Status.INACTIVE
     bot.versions.filter(status=Status.ACTIVE).update(status=Status.INACTIVE)
     return Status.ACTIVE
-
-
-def _storable(text: str) -> str:
-    """PostgreSQL takes neither NUL nor half of a surrogate pair, and a bot may print both."""
-    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 def trial_report(trial: Trial) -> Report:

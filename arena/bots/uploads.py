@@ -20,6 +20,7 @@ from arena.bots.archive import UPLOAD_LIMIT, inspect_upload
 from arena.bots.models import ARCHIVES, Bot, Trial, Version
 from arena.bots.services import (
     OPERATOR,
+    bring_back,
     check_description,
     check_room_for_bot,
     lock_owner,
@@ -85,10 +86,7 @@ def add_version(user: User, bot: Bot, file: "File[bytes]") -> Version:
     require_owner(user, bot)
     with _stored(user, bot.game, file) as upload, transaction.atomic():
         lock_owner(bot)
-        if Bot.objects.filter(pk=bot.pk, retired=True).exists():
-            check_room_for_bot(user)
-            Bot.objects.filter(pk=bot.pk).update(retired=False)
-        bot.retired = False
+        bring_back(user, bot)
         return _add_version(user, bot, upload)
 
 

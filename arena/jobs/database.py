@@ -1,4 +1,4 @@
-"""Telling a database that is away from one that refuses, and never waiting on a silent client."""
+"""What jobs must know of the database: when it is away, how long to wait, and what it takes."""
 
 import threading
 from collections.abc import Iterator, Mapping
@@ -36,6 +36,11 @@ def is_outage(error: BaseException) -> bool:
         return state in (_READ_ONLY, _IDLE_TOO_LONG, _OPEN_TOO_LONG)
     away = isinstance(error, OperationalError | InterfaceError)
     return away and not state.startswith(_OVER_A_LIMIT)
+
+
+def storable(text: str) -> str:
+    """PostgreSQL takes neither NUL nor half of a surrogate pair, and a bot may print both."""
+    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 def prepare_sessions() -> None:

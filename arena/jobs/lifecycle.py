@@ -14,6 +14,7 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 
 from arena import journal
+from arena.jobs.database import storable
 from arena.jobs.models import UNFINISHED, Job, State
 
 logger = logging.getLogger(__name__)
@@ -123,7 +124,7 @@ def _after(seconds: float) -> Any:
 
 def _fail(row: QuerySet[Job], job: Job, cause: str, pause: float) -> int:
     state = State.PARKED if job.failures + 1 >= settings.ARENA_MAX_ATTEMPTS else State.QUEUED
-    cause = cause[-2000:].replace("\0", "").encode(errors="replace").decode()
+    cause = storable(cause[-2000:])
     changed = row.update(
         state=state,
         failures=F("failures") + 1,

@@ -14,8 +14,8 @@ from arena.matches.services import MAX_DEALS
 from arena.monitoring import metrics
 from arena.ratings import comparisons
 from engine.records import SIZE_LIMIT
-from frontend.web.views.accounts import _AN_HOUR
 from frontend.web.views.replay import HANDS_A_PAGE
+from frontend.web.views.signing_in import _AN_HOUR
 from tests.servers.arenas import COMPOSE, compose_service
 from workers.referee import bot_process, prepare, replies, seats
 from workers.sandbox import process

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -47,6 +48,10 @@ def go_to(request: HttpRequest, name: str, *arguments: object) -> HttpResponse:
 def refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:
     template = "web/parts/refusal.html" if from_htmx(request) else "web/refused.html"
     return render(request, template, {"message": relay(message)}, status=status)
+
+
+def site_address(request: HttpRequest) -> str:
+    return settings.ARENA_URL or request.build_absolute_uri("/").rstrip("/")
 
 
 def game_or_404(name: str) -> Game:

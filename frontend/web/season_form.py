@@ -16,6 +16,7 @@ from engine.game import Game
 from engine.games import arena_rules
 from engine.options import Option
 from frontend.web.relayed import relay
+from frontend.web.rule_values import as_text, shown
 from frontend.web.templatetags.arena import capfirst, word
 
 _LABELS = {
@@ -79,22 +80,6 @@ class Section(NamedTuple):
     title: object
     fields: list[forms.BoundField]
     faulty: bool
-
-
-def as_text(value: object) -> str:
-    """A stored value as one would type it."""
-    if isinstance(value, list | tuple):
-        return ", ".join(map(as_text, value))
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "" if value is None else str(value).removesuffix(".0" if type(value) is float else "")
-
-
-def shown(value: object) -> str:
-    """A rule's value for a reader."""
-    if isinstance(value, bool):
-        return str(_("yes") if value else _("no"))
-    return word(as_text(value) or "none")
 
 
 class SeasonForm(forms.Form):

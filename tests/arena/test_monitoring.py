@@ -132,7 +132,7 @@ def test_a_failed_or_refused_request_leaves_no_secret_path_in_the_log(db, settin
     filters = [import_string(known[name]["()"])() for name in names]
     with mock.patch.object(caplog.handler, "filters", filters):
         assert client.post("/reset/MQ/hunter2ş/").status_code == 403
-        with mock.patch("frontend.web.views.accounts.Reset.get_user", side_effect=KeyError):
+        with mock.patch("frontend.web.views.signing_in.Reset.get_user", side_effect=KeyError):
             assert client.get("/reset/MQ/hunter2ş/").status_code == 500
         with mock.patch.object(Worker.objects, "exists", side_effect=OperationalError):
             client.get("/healthz")

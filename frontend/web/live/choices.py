@@ -17,7 +17,7 @@ from engine.options import Option, Rules
 from frontend.web.live import presenter_of
 from frontend.web.live.characters import characters, level_names, picture_of
 from frontend.web.relayed import relay
-from frontend.web.season_form import as_text, shown
+from frontend.web.rule_values import as_text, shown
 from frontend.web.templatetags.arena import capfirst
 
 GUEST = "Guest"

@@ -19,12 +19,8 @@ from arena.accounts.deletion import delete_account
 from arena.accounts.models import User
 from arena.competitions import access
 from arena.errors import Refused
-from frontend.web.pages import number_in, signed_in
+from frontend.web.pages import number_in, signed_in, site_address
 from frontend.web.relayed import relay
-
-
-def _address(request: HttpRequest) -> str:
-    return settings.ARENA_URL or request.build_absolute_uri("/").rstrip("/")
 
 
 def _account_page(request: HttpRequest, link: str = "") -> HttpResponse:
@@ -71,7 +67,7 @@ def tokens(request: HttpRequest) -> HttpResponse:
             context["secret"] = services.issue_token(user, request.POST.get("name", ""))[1]
         except Refused as error:
             context["message"], status = relay(str(error)), error.status
-    context["address"] = _address(request)
+    context["address"] = site_address(request)
     return render(request, "web/accounts/tokens.html", context, status=status)
 
 
@@ -89,7 +85,7 @@ def invite(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     access.require_organiser(user)
     secret = services.invite(user, number_in(request.POST, "uses") or 0)
-    link = f"{_address(request)}{reverse('web:sign-up')}?invitation={secret}"
+    link = f"{site_address(request)}{reverse('web:sign-up')}?invitation={secret}"
     return _account_page(request, link)
 
 

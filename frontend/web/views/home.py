@@ -1,6 +1,5 @@
 """The home page, and the state of the workers and the queue."""
 
-from django.conf import settings
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
@@ -13,7 +12,7 @@ from arena.matches.models import Worker
 from arena.matches.selectors import MatchFilter, find_matches, sets_in_full
 from arena.ratings.selectors import standings
 from engine.games import all_games
-from frontend.web.pages import page
+from frontend.web.pages import page, site_address
 
 _LEADERS = 6
 _SEASONS = 4
@@ -27,7 +26,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "seasons": seasons().order_by(F("ended_at").desc(nulls_first=True), "-id")[:_SEASONS],
         "running": sets_in_full().filter(state=State.RUNNING).order_by("-started_at")[:_ROWS],
         "matches": find_matches(MatchFilter(), _ROWS),
-        "address": settings.ARENA_URL or request.build_absolute_uri("/").rstrip("/"),
+        "address": site_address(request),
     }
     return page(request, "web/home.html", context, "web/parts/home_live.html")
 

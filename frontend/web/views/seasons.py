@@ -17,7 +17,7 @@ from arena.matches.models import Worker
 from engine.game import Json
 from engine.games import get_game
 from frontend.web.pages import page, unchanged
-from frontend.web.season_form import shown
+from frontend.web.rule_values import shown
 
 _PAGE = 50
 _RACERS = 12

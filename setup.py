@@ -1,4 +1,4 @@
-"""Compiles the translations, and the hot modules with mypyc.
+"""Compiles the translations, and the hot modules: with mypyc, or from a C file of the same name.
 
 With no C compiler, or ARENA_PURE=1, the hot modules' source runs.
 """
@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import polib
-from setuptools import setup
+from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
@@ -37,12 +37,14 @@ def extensions():
     groups = hot_modules()
     # The project's mypy settings load a Django plugin, which a build does not have.
     flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
-    return mypycify(
+    compiled = mypycify(
         [*flags, "--cache-dir=build/mypy", *(path for paths, _ in groups for path in paths)],
         separate=groups,
         opt_level="2",
         debug_level="0",
     )
+    twins = [path for path in files("*.c") if path.with_suffix(".py").exists()]
+    return compiled + [Extension(".".join(c.with_suffix("").parts), [str(c)]) for c in twins]
 
 
 class AllOrNothing(build_ext):

@@ -104,6 +104,9 @@ class Channel(Protocol):
         Empty when the protocol asks nothing here: the bot is taken to reply `{"type": "none"}`.
         """
 
+    def recognise(self, line: bytes) -> Move | None:
+        """A short cut past decoding: what `read` would make of this line, or None if unsure."""
+
     def read(self, reply: object) -> Move:
         """The legal move that a decoded reply means. Raises `IllegalMove`."""
 

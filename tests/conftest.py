@@ -20,9 +20,11 @@ def pytest_sessionstart(session):
     for folder in ("engine", "bots", "workers"):
         for library in (ROOT / folder).rglob("*__mypyc.*.so"):
             for shim in library.parent.glob("*.so"):
-                source = shim.with_name(shim.name.split(".")[0] + ".py")
-                if source.exists() and source.stat().st_mtime > library.stat().st_mtime:
-                    pytest.exit(f"{source} is newer than its compiled form: run `make compile`")
+                for source in (
+                    shim.with_name(shim.name.split(".")[0] + end) for end in (".py", ".c")
+                ):
+                    if source.exists() and source.stat().st_mtime > library.stat().st_mtime:
+                        pytest.exit(f"{source} is newer than its compiled form: run `make compile`")
 
 
 @pytest.fixture(scope="session")

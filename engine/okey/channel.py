@@ -54,6 +54,10 @@ class OkeyChannel:
         self._error, self._took, self._tried = None, False, None
         return _encode(request) + b"\n"
 
+    def recognise(self, line: bytes) -> Turn | None:
+        """Replies carry their request's id, so no line comes twice."""
+        return None
+
     def read(self, reply: object) -> Turn:
         self._took, self._tried = False, None
         if isinstance(reply, dict):

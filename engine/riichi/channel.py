@@ -3,9 +3,12 @@
 
 from typing import Any, Final
 
+import msgspec
+
 from engine.errors import IllegalMove
 from engine.game import Message
 from engine.riichi.events import DEALT, EVERYONE, HIDDEN_DRAWS, Event, encode, names_of
+from engine.riichi.judge import plain_reply
 from engine.riichi.leniency import repaired
 from engine.riichi.match import RiichiMatch
 from engine.riichi.moves import DISCARDS, Move
@@ -30,13 +33,30 @@ def _discard_hint(move: Move) -> bytes:
 _DISCARD_HINTS: Final = [_discard_hint(move) for move in DISCARDS[: 2 * FACES]]
 _HINTS: Final[dict[Move, bytes]] = {}
 
+_KNOWN: Final[list[dict[bytes, Move]]] = [{}, {}, {}, {}]
+"""By seat, the move that a line names whatever the position."""
+_MOST_KNOWN: Final = 2048
+_LONGEST_KNOWN: Final = 72
+"""Bytes: room for a discard with spaces and CRLF, and none for one with deep nesting too."""
+
 
 def _hint(move: Move) -> bytes:
     if move.type == "dahai":
         return _DISCARD_HINTS[move.tile * 2 + (1 if move.tsumogiri else 0)]
-    if move not in _HINTS:
-        _HINTS[move] = encode(move.to_json())
-    return _HINTS[move]
+    if move.type == "none":
+        return b'{"type":"none"}'
+    hint = _HINTS.get(move)
+    if hint is None:
+        hint = _HINTS[move] = encode(move.to_json())
+    return hint
+
+
+def _named_by(line: bytes, seat: int) -> Move | None:
+    try:
+        reply = msgspec.json.decode(line)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return None
+    return plain_reply(seat, reply) if isinstance(reply, dict) else None
 
 
 class MjaiChannel:
@@ -67,7 +87,7 @@ class MjaiChannel:
             if event.data["type"] in ("end_kyoku", "end_game"):
                 due.append(texts)
                 texts = []
-        return [Message(self._frame(lines, False), self._batched) for lines in due]
+        return [Message(self._telling(lines), self._batched) for lines in due]
 
     def _greeting(self) -> bytes:
         # Names stay out, so that a bot cannot favour a friend.
@@ -93,12 +113,22 @@ class MjaiChannel:
         if phase == SHOWDOWN:
             texts.append(_SHOWDOWN)
         if texts:
-            hints = b',"possible_actions":[' + b",".join([_hint(move) for move in legal]) + b"]"
-            if phase in (CALLED, DECLARED):
-                hints += b',"cannot_dahai":' + encode(self._barred(legal))
-            texts[-1] = texts[-1][:-1] + hints + b"}"
-            self._last_request = self._frame(texts, True)
+            self._last_request = self._asking(texts, legal)
         return self._last_request
+
+    def _asking(self, texts: list[bytes], legal: tuple[Move, ...]) -> bytes:
+        """The events with hints in the last one. Commas part both, so one join does for both."""
+        last = len(texts) - 1
+        texts[last] = b'%b,"possible_actions":[%b' % (texts[last][:-1], _hint(legal[0]))
+        for index in range(1, len(legal)):
+            texts.append(_hint(legal[index]))
+        barred = b""
+        if self._match.table.phase in (CALLED, DECLARED):
+            barred = b',"cannot_dahai":' + encode(self._barred(legal))
+        if self._batched:
+            return b"[%b]%b}]\n" % (b",".join(texts), barred)
+        asking = b'%b]%b,"can_act":true}\n' % (b",".join(texts[last:]), barred)
+        return self._telling(texts[:last]) + asking
 
     def _barred(self, legal: tuple[Move, ...]) -> list[str]:
         allowed = [move.tile for move in legal]
@@ -114,13 +144,27 @@ class MjaiChannel:
             return event.text()
         return HIDDEN_DRAWS[event.owner].text()
 
-    def _frame(self, texts: list[bytes], asks: bool) -> bytes:
+    def _telling(self, texts: list[bytes]) -> bytes:
         if self._batched:
             return b"[" + b",".join(texts) + b"]\n"
-        lines = [text[:-1] + b',"can_act":false}\n' for text in texts]
-        if asks:
-            lines[-1] = texts[-1][:-1] + b',"can_act":true}\n'
-        return b"".join(lines)
+        return b"".join([text[:-1] + b',"can_act":false}\n' for text in texts])
+
+    def recognise(self, line: bytes) -> Move | None:
+        """Knows discards and passes, which a bot spells the same way each time."""
+        if len(line) > _LONGEST_KNOWN:
+            return None
+        known = _KNOWN[self._seat]
+        named = known.get(line)
+        if named is None:
+            named = _named_by(line, self._seat)
+            if len(known) >= _MOST_KNOWN:
+                known.clear()
+            if named is not None:
+                known[line] = named
+        for move in self._match.legal(self._seat):
+            if move is named:
+                return move
+        return None
 
     def read(self, reply: object) -> Move:
         match = self._match

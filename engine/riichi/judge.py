@@ -16,7 +16,7 @@ _DISCARDS: Final = moves.DISCARDS
 
 def judge(table: Table, seat: int, legal: tuple[Move, ...], sent: object) -> Move:
     """The legal move that `sent` names, or a false claim that chombo will punish."""
-    wanted = _plain_reply(seat, sent) if isinstance(sent, dict) else sent
+    wanted = plain_reply(seat, sent) if isinstance(sent, dict) else sent
     for move in legal:
         if move is wanted:
             return move
@@ -34,7 +34,7 @@ def judge(table: Table, seat: int, legal: tuple[Move, ...], sent: object) -> Mov
     return false_claim
 
 
-def _plain_reply(seat: int, sent: dict[object, object]) -> Move | None:
+def plain_reply(seat: int, sent: dict[object, object]) -> Move | None:
     """A short cut for the two replies that make up nearly all."""
     type = sent.get("type")
     if not isinstance(type, str):

@@ -6,11 +6,12 @@ import select
 import signal
 import time
 from collections.abc import Callable
-from typing import Final
+from typing import Final, cast
 
 from arena.contract import FaultKind
-from engine.game import Json
+from engine.game import Json, Move
 from workers.referee.replies import DEPTH_LIMIT, REPLY_LIMIT, decode_reply
+from workers.referee.round_trip import round_trip
 from workers.sandbox.job import TICK, as_text, shorten
 from workers.sandbox.process import (
     PROCESS_LIMIT,
@@ -34,9 +35,7 @@ _LEAST_SLEEP = 1.0
 _SPARE_SLEEP = 5.0
 _BRIEF_TICK = 0.002
 _TICK_MS: Final = round(TICK * 1000)
-_NEWLINE: Final = 10
-_read: Final = os.read
-_write: Final = os.write
+_round_trip: Final = round_trip
 _NO_MEMORY = (b"MemoryError", b"bad_alloc", b"out of memory", b"Cannot allocate memory")
 
 
@@ -62,9 +61,9 @@ class BotProcess:
         self._poll.register(process.stdout, select.POLLIN)
         self._poll.register(process.stderr, select.POLLIN)
         # What each move needs is looked up once.
-        self._stdin, self._stdout = process.stdin, process.stdout
-        self._ready: Callable[[int], list[tuple[int, int]]] = self._poll.poll
-        self._clock: Callable[[], float] = process.cpu
+        self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, process.stderr
+        self._clock = process.clock.file if process.clock else -1
+        self._per_second = process.clock.per_second if process.clock else 1.0
         self._unsent = self._unread = b""
         self._said = bytearray()
         self._said_total = 0
@@ -88,7 +87,7 @@ class BotProcess:
         if len(self._unsent):
             data = self._unsent + data
         try:
-            sent = _write(self._stdin, data)
+            sent = os.write(self._stdin, data)
             self._unsent = b"" if sent == len(data) else data[sent:]
         except BlockingIOError:
             self._unsent = data
@@ -100,13 +99,22 @@ class BotProcess:
 
         The bot may use `seconds` of CPU time, and may sit idle a little longer, or for `patience`.
         """
+        return cast(Json, self.ask_for_move(data, seconds, _no_move, patience))
+
+    def ask_for_move(
+        self,
+        data: bytes,
+        seconds: float,
+        recognise: Callable[[bytes], Move | None],
+        patience: float | None = None,
+    ) -> Json | Move:
+        """As `ask`, but a prompt line that `recognise` knows is not decoded."""
         # Every step here runs on cold caches, just after another process, so there are few.
         self.stray = b""
         if len(self._unread) or self._out_of_step or self._paused:
             self._catch_up()
         began = self.cpu
-        self.tell(data)
-        reply = None if len(self._unsent) else self._prompt_reply()
+        reply = self._prompt_reply(data, recognise)
         if reply is None:
             self._asking = True
             try:
@@ -114,9 +122,9 @@ class BotProcess:
             finally:
                 self._asking = False
                 self.took = self.cpu - began  # stands if the bot was ended
+            self.cpu = self._process.cpu()
         self._answered = True
-        self.cpu = cpu = self._clock()
-        self.took = took = cpu - began
+        self.took = took = self.cpu - began
         if self._restless:
             self._hold()
         if reply is None:
@@ -127,18 +135,24 @@ class BotProcess:
             raise Misconduct(FaultKind.TIMEOUT, _too_slow(seconds))
         return reply
 
-    def _prompt_reply(self) -> Json | None:
+    def _prompt_reply(
+        self, data: bytes, recognise: Callable[[bytes], Move | None]
+    ) -> Json | Move | None:
         """The usual case: within a tick, one whole line and nothing else."""
-        ready = self._ready(_TICK_MS)
-        if len(ready) != 1 or ready[0][0] != self._stdout:
-            return None
-        self.received = line = _read(self._stdout, REPLY_LIMIT)
-        end = 0
-        while end < len(line) and line[end] != _NEWLINE:
-            end += 1
-        reply = decode_reply(line) if end == len(line) - 1 else None
+        if len(self._unsent):
+            data = self._unsent + data
+        sent, line, count = _round_trip(
+            self._stdin, self._stdout, self._stderr, self._clock, REPLY_LIMIT, _TICK_MS, data
+        )
+        self._unsent = b"" if sent == len(data) else data[sent:]
+        self.received = line
+        reply: Json | Move | None = None
+        if count >= 0 and (reply := recognise(line)) is None:
+            reply = decode_reply(line)
         if reply is None:
             self._unread = line
+        else:
+            self.cpu = count / self._per_second if self._clock >= 0 else self._process.cpu()
         return reply
 
     def _wait(self, began: float, seconds: float, patience: float | None) -> Json | None:
@@ -249,6 +263,7 @@ class BotProcess:
         data = read_ready(self._process.stderr)
         if not data:
             self._poll.unregister(self._process.stderr)
+            self._stderr = -1
         self._said += data
         self._said_total += len(data)
         shorten(self._said, STDERR_KEPT)
@@ -338,6 +353,10 @@ class BotProcess:
         if self._unread:
             return "its reply did not end with a newline"
         return f"it sat idle for {slept:.0f} s without replying"
+
+
+def _no_move(line: bytes) -> None:
+    return None
 
 
 def _too_slow(seconds: float) -> str:

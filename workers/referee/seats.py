@@ -4,7 +4,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import cast
 
 from mypy_extensions import mypyc_attr
 
@@ -37,25 +37,30 @@ class Conduct:
     move_ms: list[float] = field(default_factory=list)
 
 
-class Seat(Protocol):
+class Seat:
     """One entrant in one seat, for one match after another."""
 
     def begin(self, match: Match, seed: int) -> None:
         """Starts its process without waiting for it."""
+        raise NotImplementedError
 
-    def new_hand(self) -> None: ...
+    def new_hand(self) -> None:
+        pass
 
-    def decide(self) -> Move: ...
+    def decide(self) -> Move:
+        raise NotImplementedError
 
     def watch(self) -> None:
         """Called each tick, whoever's turn it is."""
 
-    def finish(self) -> Conduct: ...
+    def finish(self) -> Conduct:
+        raise NotImplementedError
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        pass
 
 
-class HouseSeat:
+class HouseSeat(Seat):
     def __init__(self, seat: int, bot: HouseBot) -> None:
         self._seat = seat
         self._bot = bot
@@ -65,9 +70,6 @@ class HouseSeat:
         self._player = self._bot.make(derive(seed, f"house/{self._seat}"))
         self._conduct = Conduct()
 
-    def new_hand(self) -> None:
-        pass
-
     def decide(self) -> Move:
         began = time.thread_time()
         move = self._player.choose(self._match.view(self._seat))
@@ -75,14 +77,8 @@ class HouseSeat:
         self._conduct.decisions += 1
         return move
 
-    def watch(self) -> None:
-        pass
-
     def finish(self) -> Conduct:
         return self._conduct
-
-    def close(self) -> None:
-        pass
 
 
 @mypyc_attr(native_class=False)
@@ -108,7 +104,7 @@ def refusal_of(error: IllegalMove, reply: Json) -> tuple[FaultKind, str]:
     return FaultKind.ILLEGAL_MOVE, f"its move was illegal: {error.detail}"
 
 
-class BotSeat:
+class BotSeat(Seat):
     def __init__(
         self, seat: int, bot: ReadyBot, game: Game, limits: Limits, meanwhile: Callable[[], None]
     ) -> None:
@@ -116,12 +112,16 @@ class BotSeat:
         self._bot = bot
         self._game = game
         self._limits = limits
+        # What each move needs is kept here, where compiled code finds it without a look-up.
+        self._move_seconds: float = limits.move_seconds
+        self._match_seconds: float = limits.match_seconds
         self._meanwhile = meanwhile
         self._process: BotProcess | None = None
 
     def begin(self, match: Match, seed: int) -> None:
         self._match = match
         self._conduct = Conduct()
+        self._took: list[float] = []
         self._restarts = 0
         self._has_moved = False
         self._in_hand = 0
@@ -149,6 +149,8 @@ class BotSeat:
         protocol = self._bot.manifest.protocol or self._game.protocols[0]
         move_ms = round(self._limits.move_seconds * 1000)
         self._channel = self._game.channel(self._match, self._seat, protocol, move_ms)
+        self._request: Callable[[], bytes] = self._channel.request
+        self._recognise: Callable[[bytes], Move | None] = self._channel.recognise
 
     def new_hand(self) -> None:
         self._in_hand = 0
@@ -163,7 +165,7 @@ class BotSeat:
         for data, answered in self._channel.notices():
             if self._process and answered:
                 try:
-                    self._ask(self._process, data, self._limits.start_seconds)
+                    self._ask(self._process, data, False)
                 except Misconduct as misconduct:
                     self._fault(misconduct.kind, misconduct.detail, data)
             elif self._process:
@@ -175,40 +177,39 @@ class BotSeat:
         return move
 
     def _decide(self) -> Move:
-        channel, process, conduct = self._channel, self._process, self._conduct
-        request = channel.request()
-        if not request:  # its protocol has no way to ask this, and the seat can only pass
+        channel, process = self._channel, self._process
+        request = self._request()
+        if len(request) == 0:  # its protocol has no way to ask this, and the seat can only pass
             return channel.read({"type": "none"})
-        if not process:
+        if process is None:
             return channel.fallback(_ABSENT)
-        limits = self._limits
         try:
-            reply = self._ask(process, request, limits.start_seconds + limits.move_seconds)
+            reply = self._ask(process, request, True)
         except Misconduct as misconduct:
             self._fault(misconduct.kind, misconduct.detail, request)
             code = "malformed" if misconduct.kind is FaultKind.BAD_REPLY else "timeout"
             move = channel.fallback(IllegalMove(code, misconduct.detail))
         else:
             try:
-                move = channel.read(reply)
+                move = channel.read(reply) if isinstance(reply, dict) else reply
                 self._has_moved = True
             except Exception as error:
-                move = self._refuse(error, reply, request)
-        conduct.decisions += 1
-        conduct.move_ms.append(process.took * 1e6 // 1 / 1000)
+                move = self._refuse(error, cast(Json, reply), request)
+        self._took.append(process.took)
         return move
 
-    def _ask(self, process: BotProcess, data: bytes, first_seconds: float) -> Json:
-        limits = self._limits
+    def _ask(self, process: BotProcess, data: bytes, for_move: bool) -> Json | Move:
         if self._starting:
             self._starting = False
+            limits = self._limits
+            seconds = limits.start_seconds + (limits.move_seconds if for_move else 0)
             try:
-                reply = process.ask(data, first_seconds)
+                reply = process.ask_for_move(data, seconds, self._recognise)
             finally:
                 self._free_until = min(process.cpu, self._cpu_before + limits.start_seconds)
         else:
-            reply = process.ask(data, limits.move_seconds)
-        if process.stray:
+            reply = process.ask_for_move(data, self._move_seconds, self._recognise)
+        if len(process.stray):
             detail = "it wrote something besides its reply to standard output"
             self._record(FaultKind.BAD_REPLY, detail, data, process.stray)
         if overspent := self._overspent(process):
@@ -217,7 +218,7 @@ class BotSeat:
         return reply
 
     def _overspent(self, process: BotProcess) -> str | None:
-        budget = self._limits.match_seconds
+        budget = self._match_seconds
         if self._charged + process.cpu - self._free_until > budget:
             return f"it used up the {budget:g} s of CPU time allowed for a match"
         if self._slept + process.slept > budget:
@@ -251,7 +252,7 @@ class BotSeat:
                 Fault(
                     kind,
                     self._match.deals,
-                    conduct.decisions,
+                    len(self._took),
                     as_text(detail[:500].encode(errors="replace")),
                     as_text(sent[-16384:]),
                     as_text(received[:4096]),
@@ -267,6 +268,8 @@ class BotSeat:
     def finish(self) -> Conduct:
         """Bots leave in all sorts of ways once a match is over, and none of them is a fault."""
         process, conduct = self._process, self._conduct
+        conduct.decisions = len(self._took)
+        conduct.move_ms = [int(seconds * 1e6) / 1000 for seconds in self._took]
         if not process:
             # In a short match a bot that cannot even start would never use up its restarts.
             conduct.forfeited |= not self._has_moved

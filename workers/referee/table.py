@@ -92,18 +92,18 @@ class Table:
         self._tick()
         for seat in seats:
             seat.begin(match, seed)
-        deals = 0
-        while not match.over:
+        deals, play, now = 0, match.play, time.monotonic
+        while to_move := tuple(match.to_move):
             if match.deals != deals:
                 deals = match.deals
                 for seat in seats:
                     seat.new_hand()
             # Nothing is played until all have answered, so no seat learns another's answer.
             moves = {}
-            for number in match.to_move:
+            for number in to_move:
                 moves[number] = seats[number].decide()
-            match.play(moves)
-            if time.monotonic() >= self._next_tick:
+            play(moves)
+            if now() >= self._next_tick:
                 self._tick()
 
     def _write_up(self, match: Match, of_set: Json | None) -> MatchResult:

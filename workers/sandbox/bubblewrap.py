@@ -165,8 +165,7 @@ class _Confined(Process):
             if isinstance(error, OSError):
                 raise Failure(f"the sandbox did not start: {said or error}") from error
             raise
-        if clock := self._group.clock:
-            self.cpu = clock.seconds  # type: ignore[method-assign]
+        self.clock = self._group.clock
 
     def _launch(self, program: Program) -> None:
         sandbox = self._sandbox

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Protocol
 
 from arena.contract import Failure
+from workers.sandbox.clock import CpuClock
 from workers.sandbox.family import Family
 from workers.sandbox.runtime import Runtime
 
@@ -50,6 +51,7 @@ class Process:
         self._popen: subprocess.Popen[bytes] | None = None
         self._family: Family
         self.stdin = self.stdout = self.stderr = -1
+        self.clock: CpuClock | None = None
 
     def _spawn(
         self, command: list[str], env: dict[str, str], cwd: Path | str, fds: tuple[int, ...] = ()
@@ -80,7 +82,7 @@ class Process:
 
     def cpu(self) -> float:
         """Seconds used so far by all its processes."""
-        return self._family.cpu()
+        return self.clock.seconds() if self.clock else self._family.cpu()
 
     def members(self) -> list[int]:
         """Its processes' ids on the host."""

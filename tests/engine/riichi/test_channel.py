@@ -278,3 +278,44 @@ def test_the_fallback_discards_the_draw_or_passes_and_is_legal_when_it_cannot():
     assert fallback(Rigged({0: "234567m23499p7s1z"}, "8s").play("0 reach"), 0) == "<dahai E>"
     called = Rigged({1: "147m147p1123456s"}, "3s").play("0 discard; 1 chi 45s")
     assert fallback(called, 1) == "<dahai 2s>"
+
+
+def test_a_recognised_line_means_what_reading_it_would():
+    match = new_match(5)
+    channels = [GAME.channel(match, seat, "mjai") for seat in range(4)]
+    choose, lines, known = eager(5), set(), 0
+
+    def pick(match, seat):
+        nonlocal known
+        move = choose(match, seat)
+        reply = move.to_json()
+        forms = [reply, reply | {"tsumogiri": 1}, reply | {"tsumogiri": True}, {"type": "none"}]
+        own = [json.dumps(form).encode() + b"\r\n" for form in forms]
+        lines.update(own)
+        for line in [*own, *sorted(lines)[:: 1 + len(lines) // 8]]:
+            if (named := channels[seat].recognise(line)) is not None:
+                assert named is channels[seat].read(json.loads(line))
+                known += 1
+        if move.type in ("dahai", "none"):
+            assert channels[seat].recognise(own[0]) is move
+        return move
+
+    play_out(match, pick)
+    assert known > 500
+
+
+@pytest.mark.parametrize(
+    "line", [b"\n", b"[]\n", b"{\n", b'"\xff"\n', b'{"type":[]}\n', b'{"type":"dahai","pai":1}\n']
+)
+def test_a_line_that_names_no_move_is_not_recognised(line):
+    match = new_match(5)
+    assert GAME.channel(match, match.to_move[0], "mjai").recognise(line) is None
+
+
+def test_no_line_past_the_referees_depth_is_recognised():
+    match = new_match(5)
+    while PASS not in match.legal(seat := match.to_move[0]):
+        match.play({seat: match.legal(seat)[-1]})
+    channel = GAME.channel(match, seat, "mjai")
+    assert channel.recognise(b'{"type":"none","":[[]]}\n') is PASS
+    assert channel.recognise(b'{"type":"none","":%b%b}\n' % (b"[" * 32, b"]" * 32)) is None

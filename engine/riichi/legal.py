@@ -26,6 +26,7 @@ from engine.riichi.tiles import ALL_KINDS, EAST, FACES, KINDS, ORPHANS, kind_of,
 NO_MOVES: Final[tuple[Move, ...]] = ()
 _PASS: Final = moves.PASS
 _DISCARDS: Final = moves.DISCARDS
+_PLAIN_CHIS: Final[list[Move | None]] = [None] * (4 * FACES * 4)
 
 
 def legal_moves(table: Table, seat: int) -> tuple[Move, ...]:
@@ -140,7 +141,7 @@ def _add_discards(found: list[Move], one: Seat, seat: int, kinds: int, drawn: in
 def _add_own_kans(found: list[Move], table: Table, seat: int) -> None:
     one = table.seats[seat]
     counts = one.hand.counts
-    for kind in range(KINDS):
+    for kind in range(KINDS if one.hand.has_four_of_a_kind() else 0):
         if counts[kind] == 4 and (one.riichi == 0 or _keeps_riichi(table, one, kind)):
             found.append(interned("ankan", seat, NO_TILE, _copies(kind, 4, one.has_red(kind))))
     for meld in one.melds:
@@ -239,7 +240,16 @@ def _add_run(found: list[Move], table: Table, seat: int, low: int, high: int) ->
     if one.has_red(high):
         found.append(interned("chi", seat, face, (low, red_face(high)), table.turn))
     if one.holds(low) and one.holds(high):
-        found.append(interned("chi", seat, face, (low, high), table.turn))
+        found.append(_plain_chi(seat, face, low, high))
+
+
+def _plain_chi(seat: int, face: int, low: int, high: int) -> Move:
+    """The commonest call, found with no hashing."""
+    at = (seat * FACES + face) * 4 + low - kind_of(face) + 2
+    move = _PLAIN_CHIS[at]
+    if move is None:
+        move = _PLAIN_CHIS[at] = interned("chi", seat, face, (low, high), (seat + 3) % 4)
+    return move
 
 
 def _far_end(called: int, lowest: int) -> int:

@@ -30,6 +30,7 @@ NO_SHAPE: Final = 99
 
 _UNITS: Final[list[int]] = [1 << 3 * (kind % 9) for kind in range(KINDS)]
 _BITS: Final[list[int]] = [1 << kind for kind in range(KINDS)]
+_FOURS: Final = 0o444444444
 
 
 class Hand:
@@ -65,6 +66,7 @@ class Hand:
         self._p = entry(keys[1])
         self._s = entry(keys[2])
         self._z = entry(keys[3])
+        self._left_key = self._left = -1
 
     def kinds(self) -> list[int]:
         """One kind for each tile, in order."""
@@ -102,17 +104,27 @@ class Hand:
 
     def _change(self, kind: int, step: int) -> None:
         if kind < 9:
+            self._m = self._step(self._m_key, self._m, step)
             self._m_key += step
-            self._m = entry(self._m_key)
         elif kind < 18:
+            self._p = self._step(self._p_key, self._p, step)
             self._p_key += step
-            self._p = entry(self._p_key)
         elif kind < 27:
+            self._s = self._step(self._s_key, self._s, step)
             self._s_key += step
-            self._s = entry(self._s_key)
         else:
+            self._z = self._step(self._z_key, self._z, step)
             self._z_key += step
-            self._z = entry(self._z_key)
+
+    def _step(self, key: int, suit: int, step: int) -> int:
+        """The entry a step away. The one left is kept, as a change is so often taken back."""
+        reached = self._left if key + step == self._left_key else entry(key + step)
+        self._left_key = key
+        self._left = suit
+        return reached
+
+    def has_four_of_a_kind(self) -> bool:
+        return (self._m_key | self._p_key | self._s_key | self._z_key) & _FOURS != 0
 
     def _totals(self) -> int:
         return self._m + self._p + self._s + self._z

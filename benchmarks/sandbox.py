@@ -3,6 +3,9 @@
 The peer is `riichienv` hosting the same bot on the same Python with no sandbox, clocks or limits,
 and fresh processes for each match. Both write gzipped logs, run on one core, and take turns. The
 CPU time is that of the host and all its bots; the kernel's own threads are not counted.
+
+`ceiling` is the ratio that a referee would reach if its engine, its judging and its log cost
+nothing: the same sandboxed bots are sent the same requests, which were written beforehand.
 """
 
 import contextlib
@@ -14,6 +17,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from riichienv import GameRule, RiichiEnv
@@ -23,9 +27,13 @@ from engine.games import arena_rules, get_game
 from engine.riichi import deal
 from tests.peers import peer_folder
 from workers.referee.prepare import local_entrants
+from workers.referee.replies import REPLY_LIMIT
+from workers.referee.round_trip import round_trip
 from workers.referee.series import SET_SEEDS
 from workers.referee.sets import play_set
+from workers.referee.table import get_ready
 from workers.sandbox.cgroups import Cgroups, Group, own_cgroups
+from workers.sandbox.cores import Core
 from workers.sandbox.host import require_sandbox
 from workers.sandbox.layers import packages_layer
 
@@ -53,6 +61,38 @@ def play_theirs(folder, seed, log):
         bot.communicate()
     log.write_bytes(gzip.compress("\n".join(map(json.dumps, env.mjai_log)).encode(), 4))
     return decisions
+
+
+def requests_of(plan):
+    """Each seat and what it is sent. The referee's fallback is to draw and discard too."""
+    game, sent = get_game(plan.game), []
+    for seed in plan.seeds:
+        match = game.start(plan.rules, seed)
+        channels = [game.channel(match, seat, "mjai") for seat in range(4)]
+        while True:
+            sent += [(seat, due.data) for seat in range(4) for due in channels[seat].notices()]
+            if match.over:
+                break
+            sent += [(seat, channels[seat].request()) for seat in match.to_move]
+            match.play({seat: channels[seat].fallback(None) for seat in match.to_move})
+    return sent
+
+
+def send_only(plan, requests, sandbox):
+    """Returns the CPU seconds of the bots."""
+    program = get_ready(plan.entrants[0], get_game(plan.game), plan.limits, sandbox).program
+    core = Core()
+    with core.occupied():
+        commands = [(*program.command, str(seat)) for seat in range(4)]
+        bots = [sandbox.start(replace(program, command=command)) for command in commands]
+        ends = [(b.stdin, b.stdout, b.stderr, b.clock.file if b.clock else -1) for b in bots]
+        for seat, data in requests:
+            stdin, stdout, stderr, clock = ends[seat]
+            while (got := round_trip(stdin, stdout, stderr, clock, REPLY_LIMIT, 9000, data))[2] < 0:
+                assert got[1], "the bot did not answer"
+                data = b""
+    core.release()
+    return sum(bot.end(bytearray()).cpu_seconds for bot in bots)
 
 
 @contextlib.contextmanager
@@ -91,6 +131,10 @@ class Side:
     def rate(self):
         return self.matches / (self.cpu + self.bots_cpu)
 
+    def shares(self):
+        parts = {"referee": self.cpu, "bots": self.bots_cpu}
+        return {name: 1000 * seconds / self.matches for name, seconds in parts.items()}
+
 
 def compare(reusable, seeds, rounds):
     sandbox = require_sandbox()
@@ -102,7 +146,7 @@ def compare(reusable, seeds, rounds):
         (folder / "bot.toml").write_text(f"reusable = {str(reusable).lower()}")
         entrants = stack.enter_context(local_entrants("riichi", [str(folder)] * 4, sandbox))
         clock = stack.enter_context(own_clock(sandbox))
-        ours, peer = Side(clock), Side(clock)
+        ours, peer, bare = Side(clock), Side(clock), Side(clock)
         for number in range(rounds):
             deals = tuple(range(number * seeds, (number + 1) * seeds))
             plan = SetPlan("riichi", rules, tuple(entrants), deals, rotations=(number % 4,))
@@ -117,6 +161,11 @@ def compare(reusable, seeds, rounds):
                 for seed in deals[:PEER_ROUND]:
                     peer.decisions += play_theirs(folder, seed, scratch / f"peer-{seed}.json.gz")
                     peer.matches += 1
+            if reusable:
+                requests = requests_of(plan)
+                with bare.timed():
+                    bare.bots_cpu += send_only(plan, requests, sandbox)
+                    bare.matches += seeds
     sides = {"ours": ours, "peer": peer}
     return {
         "ours": ours.rate(),
@@ -124,10 +173,8 @@ def compare(reusable, seeds, rounds):
         "unit": "hanchan a CPU-second",
         "sandbox": sandbox.summary,
         "compiled": not deal.__file__.endswith(".py"),
-        "ms_a_match": {
-            "referee": 1000 * ours.cpu / ours.matches,
-            "bots": 1000 * ours.bots_cpu / ours.matches,
-        },
+        "ms_a_match": ours.shares(),
+        "ceiling": {"ratio": bare.rate() / peer.rate(), **bare.shares()} if reusable else None,
         "matches": {name: side.matches for name, side in sides.items()},
         "decisions_a_match": {name: side.decisions / side.matches for name, side in sides.items()},
         "by_wall_clock": {name: side.matches / side.wall for name, side in sides.items()},

@@ -1,8 +1,9 @@
 # Compiled with mypyc.
-"""The tables behind `shanten`: all that matters about one suit of a hand, found once and kept.
+"""The tables behind `shanten`: all that matters about one suit of a hand, worked out and kept.
 
 A suit's *key* holds each kind's count in three bits, lowest kind lowest, plus `HONOUR_KEY` for
-the honours. Tables fill as keys are met, so importing this costs nothing.
+the honours. Tables fill as keys are met, so importing this costs nothing, and start afresh when
+they are full, so a process that plays for months does not grow.
 
 A *profile* says, for 0-4 melds with and without a pair, how many of the tiles in hand can be
 kept in such a shape that uses no fifth copy of a tile. Its ten numbers are packed in one integer.
@@ -31,6 +32,9 @@ _TOPS: Final = _ONES << 5
 _NO_PAIR: Final = 0x03F03F03F03F03F
 _ALL: Final = (1 << 60) - 1
 
+MOST_KEPT: Final = 43_000
+"""Keys in a table. A few more would double the size of a dict."""
+
 _entries: Final[dict[int, int]] = {}
 _raised: Final[dict[int, list[int]]] = {}
 _tails: Final[dict[int, int]] = {}
@@ -53,6 +57,8 @@ def raised(key: int) -> list[int]:
             _grade_of(key if key >> 3 * at & 4 else key + (1 << 3 * at))
             for at in range(7 if key & HONOUR_KEY else 9)
         ]
+        if len(_raised) >= MOST_KEPT // 2:
+            _raised.clear()
         _raised[key] = found
     return found
 
@@ -91,7 +97,13 @@ def _new_entry(key: int) -> int:
         if size % 3 == 1:
             value |= 1 << WAIT_HEAD_AT
     value |= _grade_of(key) << GRADE_AT
-    _entries[key] = value
+    return _keep(_entries, key, value)
+
+
+def _keep(table: dict[int, int], key: int, value: int) -> int:
+    if len(table) >= MOST_KEPT:
+        table.clear()
+    table[key] = value
     return value
 
 
@@ -145,8 +157,7 @@ def _profile(key: int, starts: int, ending: int, passing: int) -> int:
                 best = _larger(best, _extend(rest, runs, 1, min(count, used + 2)))
             if used <= 1:
                 best = _larger(best, _extend(rest, runs + 1, 0, min(count, used + 3)))
-    _tails[slot] = best
-    return best
+    return _keep(_tails, slot, best)
 
 
 def _extend(profile: int, melds: int, pairs: int, tiles: int) -> int:

@@ -7,6 +7,7 @@ from itertools import combinations_with_replacement, product
 
 import pytest
 
+from engine.riichi import suits
 from engine.riichi.notation import format_tiles, parse_tiles
 from engine.riichi.readings import readings
 from engine.riichi.shanten import NO_SHAPE, Hand, tiles_in
@@ -157,3 +158,14 @@ def test_dora_wrap_round_within_suits_winds_and_dragons():
 def test_three_tiles_are_red_and_only_with_red_fives():
     red = {tile: face_of(tile) for tile in range(136) if face_of(tile) != face_of(tile, False)}
     assert red == {16: 34, 52: 35, 88: 36}
+
+
+def test_the_tables_stay_small_and_answer_the_same_after_starting_afresh():
+    every = product(range(4), repeat=9)
+    keys = [int("".join(map(str, counts)), 8) for counts in every if sum(counts) <= 11]
+    assert len(keys) > suits.MOST_KEPT
+    before = [(suits.entry(key), suits.raised(key)) for key in keys[::500]]
+    for key in keys[: suits.MOST_KEPT + 1]:
+        suits.entry(key)
+    assert max(len(suits._entries), len(suits._tails)) <= suits.MOST_KEPT
+    assert [(suits.entry(key), suits.raised(key)) for key in keys[::500]] == before

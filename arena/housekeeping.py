@@ -30,12 +30,16 @@ _due = time.monotonic() + 300
 _under_way: Iterator[None] | None = None
 
 
+def is_due() -> bool:
+    return time.monotonic() >= _due
+
+
 def tidy_if_due() -> None:
     """Works for a slice of each tick, so that a large store holds up no season."""
     global _due, _under_way
-    began = time.monotonic()
-    if began < _due:
+    if not is_due():
         return
+    began = time.monotonic()
     steps, _under_way = _under_way or _steps(), None
     _due = began + _RETRY_SECONDS  # which stands if a step fails
     for _ in steps:

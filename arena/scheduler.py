@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet, TextField, Value
+from django.db.models.functions import Concat
 
 from arena import housekeeping, journal
 from arena.bots.models import Status, Trial
@@ -16,10 +17,13 @@ from arena.jobs import database, lifecycle, needs
 from arena.jobs.models import State
 from arena.jobs.wake import SETS, TRIALS, top_up
 from arena.locks import exclusive
-from arena.matches.challenges import cut_off_long_challenges
+from arena.matches.challenges import cut_off_long_challenges, long_challenges
 from arena.matches.models import LADDER, Entry, MatchSet, Worker
 from arena.ratings import services as ratings
+from arena.statements import Given, Probe, Questions
 from arena.tables import services as tables
+from arena.tables.models import Table
+from engine.games import all_games
 
 logger = logging.getLogger(__name__)
 
@@ -44,11 +48,41 @@ def tick(ladder: bool = True) -> None:
     }
     if not ladder:
         del steps["ratings"]
+    if not housekeeping.is_due():
+        del steps["housekeeping"]
     with database.impatient(_STEP_LEASES * settings.ARENA_LEASE_SECONDS, holding_locks=True):
+        if (idle := _idle_steps()) is None:
+            return
         for name, step in steps.items():
             with journal.about(step=name):
-                if not _run(name, step):
+                if name not in idle and not _run(name, step):
                     return
+
+
+@Probe
+def _chores() -> Questions:
+    for kind in (Trial, MatchSet):
+        yield "leases", lifecycle.lapsed(kind)
+        jobs = kind.objects.filter(state=State.QUEUED)
+        others = jobs.alias(words=Concat("needs", Value(" "), output_field=TextField()))
+        for game in all_games():
+            others = others.exclude(words__startswith=Given(game.name, TextField()))
+        yield "outdated", others
+    yield "outdated", _sets_of_replaced_versions()
+    yield "challenges", long_challenges()
+    yield "tables", Table.objects.all()
+
+
+def _idle_steps() -> set[str] | None:
+    """Those that have nothing to do, and so need no lock. None if the database is away."""
+    try:
+        due = _chores(**{game.name: f"{needs.engine(game)} " for game in all_games()})
+    except Exception as error:
+        if _failed("first", error):
+            _note_away()
+            return None
+        return set()
+    return {"leases", "outdated", "challenges", "tables"} - due
 
 
 def _run(name: str, step: Callable[[], object]) -> bool:
@@ -60,13 +94,23 @@ def _run(name: str, step: Callable[[], object]) -> bool:
             if alone:
                 step()
     except Exception as error:
-        trace = not database.is_outage(error)
-        logger.error("The scheduler's %s step failed: %s", name, error, exc_info=trace)
-        if not connection.in_atomic_block:
-            connection.close()
-        if not reached or (name == "leases" and not trace):
-            _away_at[connection.settings_dict["NAME"]] = time.monotonic()
+        outage = _failed(name, error)
+        if not reached or (name == "leases" and outage):
+            _note_away()
     return reached
+
+
+def _failed(step: str, error: Exception) -> bool:
+    """Logs it, drops the connection, and says whether it was an outage."""
+    outage = database.is_outage(error)
+    logger.error("The scheduler's %s step failed: %s", step, error, exc_info=not outage)
+    if not connection.in_atomic_block:
+        connection.close()
+    return outage
+
+
+def _note_away() -> None:
+    _away_at[connection.settings_dict["NAME"]] = time.monotonic()
 
 
 def _reap_leases() -> None:
@@ -78,10 +122,14 @@ def _reap_leases() -> None:
     lifecycle.reap(MatchSet)
 
 
-def _mend_outdated_jobs() -> None:
+def _sets_of_replaced_versions() -> QuerySet[MatchSet]:
     waiting = MatchSet.objects.filter(state__in=(State.QUEUED, State.PARKED), purpose=LADDER)
     inactive = Entry.objects.filter(set=OuterRef("pk"), version__status=Status.INACTIVE)
-    if (outdated := waiting.filter(Exists(inactive))).exists():
+    return waiting.filter(Exists(inactive))
+
+
+def _mend_outdated_jobs() -> None:
+    if (outdated := _sets_of_replaced_versions()).exists():
         lifecycle.cancel(outdated)
     # After an upgrade no worker has the old engine, and nothing of these has been played yet.
     for kind in (Trial, MatchSet):
@@ -97,8 +145,14 @@ def _is_for_upgraded_workers(wanted: str) -> bool:
     return needs.is_newer(wanted) and any(wanted.split()[0] in offer for offer in offers)
 
 
+@Probe
+def _queues_with_work() -> Questions:
+    return [(TRIALS, lifecycle.claimable(Trial)), (SETS, lifecycle.claimable(MatchSet))]
+
+
 def _wake_workers() -> None:
+    waiting = _queues_with_work()
     # One message for every worker, since the first to answer may lack the runtime that is needed.
-    for queue, kind in ((TRIALS, Trial), (SETS, MatchSet)):
-        if lifecycle.claimable(kind).exists():
+    for queue in (TRIALS, SETS):
+        if queue in waiting:
             top_up(queue, max(1, Worker.objects.alive().count()))

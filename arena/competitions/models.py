@@ -107,6 +107,9 @@ class Entrant(models.Model):
     rank = models.PositiveSmallIntegerField(null=True, blank=True, help_text="In its division.")
     move = models.SmallIntegerField(default=0, help_text="-1 to go up a division, 1 to go down.")
     figures = models.JSONField(default=dict, help_text="The rest of its line in the table.")
+    tally = models.JSONField(
+        null=True, blank=True, help_text="The sum of its slots' that count; null until added up."
+    )
     entered_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -67,6 +67,7 @@ class Tally:
 def tally(matches: Iterable[Sequence[Finish]]) -> dict[int, Tally]:
     tallies: dict[int, Tally] = {}
     for match in matches:
+        places = [finish.place for finish in match]
         for key, place, game_points in match:
             if key is None:
                 continue
@@ -75,12 +76,12 @@ def tally(matches: Iterable[Sequence[Finish]]) -> dict[int, Tally]:
             own = tallies[key]
             own.matches += 1
             own.game_millipoints += round(game_points * _MILLI)
-            level = sum(other.place == place for other in match)
+            level = places.count(place)
             for shared in range(place - 1, place - 1 + level):
                 own.twelfths[shared] += _PARTS // level
-            for other in match:
-                if other.key is not None and other.place != place:
-                    own.ahead[other.key] += 1 if place < other.place else -1
+            for other, theirs, _ in match:
+                if other is not None and theirs != place:
+                    own.ahead[other] += 1 if place < theirs else -1
     return tallies
 
 
@@ -113,8 +114,9 @@ class Scoring:
     def points(self, own: Tally) -> Fraction:
         if self.place_points is None:
             return own.game_points
-        worth = (Fraction(round(points * _MILLI), _MILLI) for points in self.place_points)
-        return sum((a * b for a, b in zip(worth, own.places, strict=True)), Fraction())
+        worth = (round(points * _MILLI) for points in self.place_points)
+        total = sum(a * b for a, b in zip(worth, own.twelfths, strict=True))
+        return Fraction(total, _MILLI * _PARTS)
 
     def merit(self, own: Tally) -> Fraction:
         """What the table is ranked by."""

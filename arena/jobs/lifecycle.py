@@ -76,14 +76,17 @@ def fail(job: Job, cause: str) -> None:
     _fail(_ours(job), job, cause, pause=settings.ARENA_LEASE_SECONDS / 15 * 4**job.failures)
 
 
+def lapsed(kind: type[J]) -> QuerySet[J]:
+    return kind._default_manager.filter(state=State.RUNNING, lease_until__lt=Now())
+
+
 def reap(kind: type[Job]) -> int:
     """Takes back the jobs whose workers have gone silent."""
-    lapsed = kind._default_manager.filter(state=State.RUNNING, lease_until__lt=Now())
-    if not lapsed.exists():
+    if not lapsed(kind).exists():
         return 0
     # A worker that froze in its commit still holds its row, and must not hold up the others.
     with transaction.atomic():
-        jobs = list(lapsed.select_for_update(skip_locked=True, no_key=True))
+        jobs = list(lapsed(kind).select_for_update(skip_locked=True, no_key=True))
         return sum(_fail(_ours(job), job, f"{job.worker} went silent", pause=0) for job in jobs)
 
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from arena.accounts.models import User
@@ -65,8 +66,12 @@ def cancel_challenge(user: User, match_set: MatchSet) -> None:
         raise Conflict("That challenge has already ended.")
 
 
+def long_challenges() -> QuerySet[MatchSet]:
+    running = MatchSet.objects.filter(state=State.RUNNING, purpose=CHALLENGE)
+    return running.filter(started_at__lt=Now() - _CUT_OFF)
+
+
 def cut_off_long_challenges() -> None:
     """Options can make a match far longer than the measured cost by which it was let in."""
-    running = MatchSet.objects.filter(state=State.RUNNING, purpose=CHALLENGE)
-    if (overdue := running.filter(started_at__lt=Now() - _CUT_OFF)).exists():
+    if (overdue := long_challenges()).exists():
         lifecycle.cancel(overdue)

@@ -21,6 +21,7 @@ from arena.ratings import policy, sequential
 from arena.ratings.ladders import current_ladder, rules_and_limits
 from arena.ratings.models import Comparison, ComparisonSet
 from arena.ratings.places import shared_places
+from arena.statements import Probe, Questions
 from engine.game import SEATS
 
 MAX_RUNNING = 3
@@ -75,12 +76,19 @@ def sets_of(comparison: Comparison) -> QuerySet[MatchSet]:
     return MatchSet.objects.filter(comparison_link__comparison=comparison)
 
 
+@Probe
+def _any_running() -> Questions:
+    return [("running", _running())]
+
+
 def advance_comparisons() -> None:
     """Judges each running test, then queues sets for the owners who have waited longest.
 
     All tests together have one set for each worker. A worker that ends one finds only ladder sets
     waiting, so the ladder keeps about half the time.
     """
+    if not _any_running():
+        return
     running = _running().select_related("ladder", "new__bot", "old__bot")
     tests = [test for test in running if _judge(test)]
     if not tests:

@@ -24,6 +24,7 @@ from arena.matches.services import enqueue_set
 from arena.ratings import policy
 from arena.ratings.models import Ladder, LadderSet
 from arena.ratings.places import order_number
+from arena.statements import Given
 from bots.house import REFERENCE
 from engine.game import SEATS
 from engine.games import arena_rules, get_game
@@ -110,10 +111,18 @@ def queue_set(
 
 
 def feed(ladder: Ladder) -> None:
+    """Drops the sets that are of no use any more, and queues others."""
+    if ids := list(useless_sets(ladder).values_list("pk", flat=True)):
+        lifecycle.cancel(MatchSet.objects.filter(pk__in=ids))
+    fill_queue(ladder)
+
+
+def fill_queue(ladder: Ladder) -> None:
     """Queues what the policy asks for, while any worker is alive."""
-    _drop_useless_sets(ladder)
+    if ladder.paused:
+        return
     abilities = [set(w) for w in Worker.objects.playing_sets().values_list("abilities", flat=True)]
-    if ladder.paused or not abilities:
+    if not abilities:
         return
 
     def playable(wanted: str) -> bool:
@@ -208,16 +217,14 @@ def _contenders(
     ]
 
 
-def _unfinished(ladder: Ladder) -> QuerySet[MatchSet]:
+def _unfinished(ladder: Ladder | Given) -> QuerySet[MatchSet]:
     return MatchSet.objects.filter(state__in=UNFINISHED, ladder_link__ladder=ladder)
 
 
-def _drop_useless_sets(ladder: Ladder) -> None:
+def useless_sets(ladder: Ladder | Given) -> QuerySet[MatchSet]:
     gone = Q(entries__version__status__in=[Status.INACTIVE, Status.REJECTED])
     parked = Q(state=State.PARKED, started_at__lt=Now() - PARKED_FOR)
-    useless = _unfinished(ladder).exclude(state=State.RUNNING).filter(gone | parked)
-    if ids := list(useless.values_list("pk", flat=True)):
-        lifecycle.cancel(MatchSet.objects.filter(pk__in=ids))
+    return _unfinished(ladder).exclude(state=State.RUNNING).filter(gone | parked)
 
 
 def _deals_by_order(ladder: Ladder, ids: Sequence[int]) -> dict[int, int]:

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 
+from django.db.models import BigIntegerField, DateTimeField
+
 from arena.bots.models import Version
 from arena.locks import exclusive
 from arena.matches.models import MatchSet
 from arena.ratings import ladders, standings
 from arena.ratings.comparisons import advance_comparisons
-from arena.ratings.records import count_results
+from arena.ratings.records import count_results, uncounted_sets, uncounted_since
+from arena.statements import Given, Probe, Questions
 from engine.games import FOLDERS
 
 
@@ -33,11 +36,22 @@ def refit(game: str) -> None:
         standings.refit(ladder)
 
 
+@Probe
+def _news() -> Questions:
+    ladder = Given("ladder", BigIntegerField())
+    yield "results", uncounted_sets(ladder, Given("since", DateTimeField()))
+    yield "sets", ladders.useless_sets(ladder)
+    yield "versions", standings.left_or_came_back(ladder)
+
+
 def _tick_ladder(game: str) -> None:
     with exclusive(ladders.lock_name(game)) as alone:
         if not alone:
             return
         ladder = ladders.current_ladder(game)
+        if not ladder.stale and not _news(ladder=ladder.pk, since=uncounted_since(ladder)):
+            ladders.fill_queue(ladder)
+            return
         count_results(ladder)
         ladders.feed(ladder)
         if standings.refit_is_due(ladder):

@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from arena.bots.models import Status
@@ -13,6 +13,7 @@ from arena.matches.placings import read_placings
 from arena.ratings.ladders import active_versions, is_reference
 from arena.ratings.models import HistoryPoint, Ladder, Standing
 from arena.ratings.records import counted_sets
+from arena.statements import Given
 
 REST_SECONDS = (2.0, 60.0)
 """Between refits the ladder rests for ten times as long as the last took, within these."""
@@ -33,9 +34,13 @@ def refit_is_due(ladder: Ladder) -> bool:
         rested = (timezone.now() - ladder.fitted_at).total_seconds()
         if 0 <= rested < min(max(10 * ladder.fit_seconds, least), most):
             return False
+    return ladder.stale or left_or_came_back(ladder).exists()
+
+
+def left_or_came_back(ladder: Ladder | Given) -> QuerySet[Standing]:
     active = Q(version__status=Status.ACTIVE)
-    left_or_came_back = (~active & Q(rank__isnull=False)) | (active & Q(rank=None))
-    return ladder.stale or ladder.standings.filter(left_or_came_back).exists()
+    misplaced = (~active & Q(rank__isnull=False)) | (active & Q(rank=None))
+    return Standing.objects.filter(misplaced, ladder=ladder)
 
 
 def refit(ladder: Ladder) -> None:

@@ -147,3 +147,22 @@ def test_the_sweep_takes_only_old_files_that_a_known_row_does_not_name(storage):
     housekeeping.tidy()
     left = {str(path.relative_to(storage)) for path in storage.rglob("*") if path.is_file()}
     assert left == set(kept)
+
+
+def test_a_tick_with_nothing_to_do_asks_little(django_assert_max_num_queries):
+    make_set(purpose="season")
+    scheduler.tick()
+    with django_assert_max_num_queries(25):
+        scheduler.tick()
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_an_outage_at_the_first_look_ends_the_tick_and_gives_one_more_lease():
+    make_set()
+    MatchSet.objects.update(state=State.RUNNING, lease_until=Now() - timedelta(seconds=1))
+    away = mock.Mock(side_effect=OperationalError)
+    with mock.patch.dict(scheduler._away_at, clear=True):
+        with connection.execute_wrapper(away):
+            scheduler.tick()
+        scheduler.tick(ladder=False)
+    assert (away.call_count, states()) == (1, [State.RUNNING])

@@ -2,8 +2,9 @@
 
 import logging
 from datetime import timedelta
+from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import DateTimeField, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from arena.competitions.models import Action, Entrant, EntryStatus, Phase, Round, Season, TableSet
@@ -16,8 +17,23 @@ from arena.competitions.services.standings import count_results, update_table
 from arena.jobs import lifecycle
 from arena.jobs.database import is_outage
 from arena.jobs.models import PENDING, State
+from arena.statements import Given, Prepared
 
 logger = logging.getLogger(__name__)
+
+
+@Prepared
+def _due() -> QuerySet[Season, Any]:
+    links = TableSet.objects.filter(
+        table__round__season=OuterRef("pk"), table__round__discarded=False
+    )
+    now = Given("now", DateTimeField())
+    closing = Q(phase=Phase.ENTERING, paused=False, closes_at__lte=now)
+    news = Exists(links.exclude(revision=F("set__revision")))
+    idle = ~Exists(links.filter(set__state__in=PENDING)) & Q(paused=False)
+    due = Q(due_at=None) | Q(due_at__lte=now)
+    running = Q(phase=Phase.RUNNING) & (news | idle & due)
+    return Season.objects.filter(closing | running).values_list("pk")
 
 
 def tick() -> None:
@@ -26,23 +42,15 @@ def tick() -> None:
     What to do is read from the database under the season's lock, so a second tick at the same
     time finds it done, and one that is cut short leaves nothing behind.
     """
-    links = TableSet.objects.filter(
-        table__round__season=OuterRef("pk"), table__round__discarded=False
-    )
-    now = timezone.now()
-    closing = Q(phase=Phase.ENTERING, paused=False, closes_at__lte=now)
-    news = Exists(links.exclude(revision=F("set__revision")))
-    idle = ~Exists(links.filter(set__state__in=PENDING)) & Q(paused=False)
-    due = Q(due_at=None) | Q(due_at__lte=now)
     # Looking before locking keeps a quiet tick from taking SQLite's one write lock.
-    for found in Season.objects.filter(closing | Q(phase=Phase.RUNNING) & (news | idle & due)):
+    for (pk,) in _due.rows(now=timezone.now()):
         try:
-            with locked(found) as season:
+            with locked(Season(pk=pk)) as season:
                 advance(season)
         except Exception as error:
             if is_outage(error):
                 raise
-            logger.exception("Season %s could not be moved on", found.pk)
+            logger.exception("Season %s could not be moved on", pk)
 
 
 def advance(season: Season, *, corrected: bool = False) -> None:
@@ -56,7 +64,7 @@ def advance(season: Season, *, corrected: bool = False) -> None:
         return
     count = count_results(season)
     if count.changed or corrected:
-        update_table(season, refit=corrected or count.corrected)
+        update_table(season, count.added, refit=corrected or count.corrected)
     rounds = season.rounds.filter(discarded=False).order_by("number")
     reopened = rounds.filter(number__in=count.changed).exclude(closed_at=None).exists()
     if reopened and stages.reconcile(season, count.changed):

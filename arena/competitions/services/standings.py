@@ -1,11 +1,12 @@
 """Counting results into tallies, and tallies into the stored table."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import BigIntegerField, F, Q, QuerySet
 
 from arena.competitions import divisions
 from arena.competitions.models import Entrant, EntryStatus, Season, Slot, TableSet
@@ -14,10 +15,15 @@ from arena.competitions.services.base import links_of, sets_of, slots_of
 from arena.jobs.models import PENDING
 from arena.matches.models import Entry, Seat
 from arena.matches.placings import read_placings
+from arena.statements import Given, Prepared, save_all
 from bots.house import REFERENCE
 
 _REFIT_GROWTH = 1.1  # so that all of a season's fits together cost about eleven of its last
 _UNPLAYED = {"expected_place": 2.5, "interval": [1.0, 4.0], "provisional": True, "against": None}
+
+
+Added = Iterable[tuple[int, Tally]]
+"""Results, by entrant."""
 
 
 class Count(NamedTuple):
@@ -27,22 +33,36 @@ class Count(NamedTuple):
     """Whether a result that had been counted has changed."""
     busy: set[int]
     """The ids of the tables that have sets still to play."""
+    added: Added
+    """What the season's table has gained, unless something was corrected."""
+
+
+@Prepared
+def _open_links() -> QuerySet[TableSet, Any]:
+    links = TableSet.objects.filter(
+        ~Q(revision=F("set__revision")) | Q(set__state__in=PENDING),
+        table__round__season=Given("season", BigIntegerField()),
+        table__round__discarded=False,
+    )
+    where = ("table", "table__round__number", "table__round__stage")
+    return links.values_list("pk", *where, "revision", "set__revision", "set__state")
+
+
+@Prepared
+def _finishes() -> QuerySet[Seat, Any]:
+    seats = Seat.objects.filter(match__set=Given("set", BigIntegerField()), match__void=False)
+    return seats.order_by("match").values_list("match", "position", "place", "points")
 
 
 def count_results(season: Season) -> Count:
     """Counts each set that has ended, and recounts each table where a match has been voided.
 
     One query finds both what to count and what is pending. A set that ends just after it is
-    still pending here, so no round can close without it.
+    still pending here, so no round can close without it. Follow it with `update_table`.
     """
-    uncounted = links_of(season).exclude(revision=F("set__revision"))
-    open_links = uncounted | links_of(season).filter(set__state__in=PENDING)
-    rows = open_links.values_list(
-        "pk", "table", "table__round__number", "revision", "set__revision", "set__state"
-    )
-    changed, busy, corrected = set(), set(), set()
+    changed, busy, corrected, knock_out = set(), set(), set(), set()
     ended = defaultdict(list)
-    for pk, table, number, counted, revision, state in list(rows):
+    for pk, table, number, stage, counted, revision, state in _open_links.rows(season=season.pk):
         if state in PENDING:
             busy.add(table)
         else:
@@ -51,42 +71,54 @@ def count_results(season: Season) -> Count:
             ended[table].append(pk)
             if counted:
                 corrected.add(table)
+            if stage:
+                knock_out.add(table)
+    added = []
     for table, links in ended.items():
-        _count(table, None if table in corrected else links)
-    return Count(changed, bool(corrected), busy)
+        tallies = _count(table, None if table in corrected else links)
+        if season.kind != "season" or table not in knock_out:
+            added += tallies.items()
+    return Count(changed, bool(corrected), busy, added)
 
 
-def _count(table: int, new_links: Collection[int] | None) -> None:
-    """Adds these sets to the table's tallies; with None, counts all of its sets afresh."""
+def _count(table: int, new_links: Collection[int] | None) -> dict[int, Tally]:
+    """Adds these sets to the table's tallies; with None, counts all of its sets afresh.
+
+    Returns what they came to for each entrant, the extra deals left out.
+    """
     counted = TableSet.objects.filter(table=table, revision__gt=0)
     if new_links is not None:
         counted = counted.filter(pk__in=new_links)
-    links = {link.set_id: link for link in counted}
-    seats = Seat.objects.filter(match__set__in=list(links), match__void=False).order_by("match")
-    rows = seats.values_list("match__set", "match", "position", "place", "points")
     matches: dict[str, list[list[Finish]]] = {"tally": [], "extra_tally": []}
-    for (set_id, _), match in groupby(rows, lambda row: row[:2]):
-        link = links[set_id]
-        finishes = [Finish(link.lineup[row[2]], *row[3:]) for row in match]
-        matches["extra_tally" if link.extra else "tally"].append(finishes)
+    for set_id, lineup, extra in counted.order_by("set").values_list("set", "lineup", "extra"):
+        matches["extra_tally" if extra else "tally"] += (
+            [Finish(lineup[position], place, points) for _, position, place, points in match]
+            for _, match in groupby(_finishes.rows(set=set_id), itemgetter(0))
+        )
     added = {field: tally(played) for field, played in matches.items()}
-    for slot in Slot.objects.filter(table=table):
+    slots = list(Slot.objects.filter(table=table))
+    for slot in slots:
         for field, tallies in added.items():
             own = Tally.load({} if new_links is None else getattr(slot, field))
             own.add(tallies.get(slot.entrant_id, Tally()))
             setattr(slot, field, own.to_json())
-        slot.save(update_fields=list(added))
+    save_all(slots, list(added))
+    return added["tally"]
 
 
-def update_table(season: Season, *, refit: bool = False) -> None:
-    """Stores each entrant's rank and figures: of the league, or in a bracket of all stages."""
+def update_table(season: Season, added: Added = (), *, refit: bool = False) -> None:
+    """Stores each entrant's rank and figures: of the league, or in a bracket of all stages.
+
+    With `refit` all rounds are added up afresh, as they must be after any correction.
+    """
     pinned = season.entrants.exclude(version=None).order_by("division", "lot")
     entrants = {entrant.pk: entrant for entrant in pinned}
-    tallies = {key: Tally() for key in entrants}
-    slots = slots_of(season)
-    slots = slots.filter(round__stage="") if season.kind == "season" else slots
-    for key, stored in slots.values_list("entrant", "tally"):
-        tallies[key].add(Tally.load(stored))
+    if refit or any(entrant.tally is None for entrant in entrants.values()):
+        tallies, added = {key: Tally() for key in entrants}, _every_round(season)
+    else:
+        tallies = {key: Tally.load(entrant.tally or {}) for key, entrant in entrants.items()}
+    for key, more in added:
+        tallies[key].add(more)
     seats = sum(own.matches for own in tallies.values())
     refit = refit or seats > season.fitted_matches * _REFIT_GROWTH
 
@@ -103,15 +135,24 @@ def update_table(season: Season, *, refit: bool = False) -> None:
             }
     gone = {key for key, entrant in entrants.items() if not entrant.plays}
     moves = divisions.moves(tables, season.description.promote, gone)
+    altered = []
     for table in tables:
         for rank, key in enumerate(table, 1):
-            entrant, line = entrants[key], (rank, moves.get(key, 0), figures[key])
-            if (entrant.rank, entrant.move, entrant.figures) != line:
-                entrant.rank, entrant.move, entrant.figures = line
-                entrant.save(update_fields=["rank", "move", "figures"])
+            entrant = entrants[key]
+            line = (rank, moves.get(key, 0), figures[key], tallies[key].to_json())
+            if (entrant.rank, entrant.move, entrant.figures, entrant.tally) != line:
+                entrant.rank, entrant.move, entrant.figures, entrant.tally = line
+                altered.append(entrant)
+    save_all(altered, ["rank", "move", "figures", "tally"])
     if refit:
         season.fitted_matches = seats
         season.save(update_fields=["fitted_matches"])
+
+
+def _every_round(season: Season) -> Added:
+    slots = slots_of(season)
+    slots = slots.filter(round__stage="") if season.kind == "season" else slots
+    return ((key, Tally.load(stored)) for key, stored in slots.values_list("entrant", "tally"))
 
 
 def _rank(

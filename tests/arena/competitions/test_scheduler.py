@@ -6,15 +6,17 @@ import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
+from unittest import mock
 
 import pytest
 from django.db import connection, connections
 
 from arena.competitions import selectors, services
 from arena.competitions.models import Season
-from arena.competitions.services import progress
+from arena.competitions.services import progress, standings
 from tests.arena.competitions.helpers import (
     actions,
+    assert_table_is_a_recount,
     bot,
     by_name,
     fresh,
@@ -22,6 +24,7 @@ from tests.arena.competitions.helpers import (
     make_bots,
     make_season,
     play_out,
+    play_round,
     queued,
     table,
 )
@@ -103,7 +106,7 @@ def test_a_tick_that_is_killed_midway_duplicates_and_skips_nothing(undisturbed):
     kills = 0
     for offset in range(1, 30):
         finish_queued_sets(by_name)
-        for statement in count(3 * offset, 25):
+        for statement in count(3 * offset, 17):
             if not tick_killed_at(statement):
                 break
             kills += 1
@@ -137,3 +140,16 @@ def test_a_season_that_cannot_move_on_holds_up_no_other(database, caplog):
     assert fresh(sound).phase == "finished"
     assert broken.rounds.get().closed_at is None, "its tick was rolled back whole"
     assert "unknown preset" in caplog.text
+
+
+@pytest.mark.parametrize("upgraded", [False, True], ids=["with totals", "from before totals"])
+def test_a_new_result_is_added_to_the_table_without_reading_earlier_rounds(database, upgraded):
+    season = play_round(play_round(make_season(8, rounds=4)))
+    if upgraded:
+        season.entrants.update(tally=None)
+    finish_set(queued().first())
+    with mock.patch.object(standings, "_every_round", wraps=standings._every_round) as reading:
+        services.tick()
+    assert reading.call_count == upgraded
+    assert sorted(table(season, "matches")) == [8] * 4 + [12] * 4
+    assert_table_is_a_recount(season)

@@ -9,6 +9,15 @@ from django.db.models import Prefetch, QuerySet
 
 from arena.matches.models import Entry, Match, MatchSet, Seat
 
+_LISTED_OF_MATCH = (
+    *("game", "purpose", "deal", "rotation", "hands", "void", "finished_at", "log_size"),
+    *("set__rules", "set__shared_owner", "set__seeds", "set__logs"),
+)
+_LISTED_OF_SEAT = (
+    *("match", "seat", "place", "score", "points", "forfeited", "faults"),
+    *("bot__name", "version__number"),
+)
+
 
 @dataclass(frozen=True)
 class MatchFilter:
@@ -57,9 +66,12 @@ def match_ids(
 def find_matches(
     wanted: MatchFilter, limit: int, *, cursor: int | None = None, oldest_first: bool = False
 ) -> list[Match]:
-    """A page of matches with their sets and seats, in three queries."""
+    """A page of matches with what a list shows of their sets and seats, in three queries."""
     ids = match_ids(wanted, limit, cursor=cursor, oldest_first=oldest_first)
-    return list(matches_in_full().filter(pk__in=ids).order_by("id" if oldest_first else "-id"))
+    seats = Seat.objects.select_related("version", "bot").only(*_LISTED_OF_SEAT)
+    matches = Match.objects.select_related("set").only(*_LISTED_OF_MATCH).filter(pk__in=ids)
+    ordered = matches.order_by("id" if oldest_first else "-id")
+    return list(ordered.prefetch_related(Prefetch("seats", seats)))
 
 
 def each_match(wanted: MatchFilter, after: int | None = None) -> Iterator[Match]:

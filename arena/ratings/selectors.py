@@ -83,7 +83,8 @@ def ladder_of(game: str) -> Ladder | None:
 def standings(game: str) -> QuerySet[Standing]:
     """Best first, with versions, bots and owners, in one query: so all are of one refit."""
     ranked = Standing.objects.filter(ladder__game=game, ladder__current=True, rank__isnull=False)
-    return ranked.select_related("version__bot__owner").order_by("rank")
+    linked = ranked.select_related("version__bot__owner").only(*_COLUMNS, "version__status")
+    return linked.order_by("rank")
 
 
 def standing_rows(game: str) -> list[dict[str, Any]]:
@@ -118,7 +119,7 @@ def row_of(columns: Any) -> dict[str, Any]:
 def standings_of_bot(bot_id: int) -> dict[int, Standing]:
     """By version id, in one query. One that has left the ladder has its last, with no rank."""
     rows = Standing.objects.filter(version__bot=bot_id, ladder__current=True)
-    return {row.version_id: row for row in rows.select_related("version__bot__owner")}
+    return {row.version_id: row for row in rows}
 
 
 def history(version: Version) -> list[HistoryPoint | Standing]:
@@ -135,7 +136,8 @@ def head_to_head(version: Version, limit: int = OPPONENT_LIMIT) -> list[HeadToHe
     """The opponents whom it has met most on the ladder, in two queries."""
     met = _record(version).values_list("opponents", flat=True).first() or {}
     most = sorted(met, key=lambda pk: (-sum(met[pk]), int(pk)))[:limit]
-    opponents = Version.objects.select_related("bot__owner").in_bulk([int(pk) for pk in most])
+    named = Version.objects.select_related("bot").only("number", "status", "bot__name")
+    opponents = named.in_bulk([int(pk) for pk in most])
     return [HeadToHead(opponents[int(pk)], *met[pk]) for pk in most]
 
 

@@ -1,7 +1,6 @@
 """Formatting that many templates need."""
 
 import json
-from typing import Any, NamedTuple
 
 from django import template
 from django.conf import settings
@@ -16,17 +15,6 @@ from frontend.web.relayed import relay
 
 register = template.Library()
 register.filter(relay)
-
-
-class Scale(NamedTuple):
-    """The span of places across which intervals are drawn."""
-
-    low: float = 1
-    high: float = 4
-
-    def at(self, place: float) -> str:
-        share = (place - self.low) / (self.high - self.low)
-        return f"{100 * min(max(share, 0), 1):.2f}%"
 
 
 @register.simple_tag
@@ -87,19 +75,6 @@ def figure(value: float | None) -> str:
         return "–"
     decimals = 0 if abs(value) >= 100 or value == 0 else 1 if abs(value) >= 10 else 2
     return number_format(round(value, decimals), decimals, force_grouping=True)
-
-
-@register.inclusion_tag("web/parts/interval.html")
-def interval_bar(estimate: Any, scale: Scale | None = None) -> dict[str, str]:
-    """For anything with `low`, `high` and `expected_place`. SVG, since styles may not be inline."""
-    at = (scale or Scale()).at
-    middle = at(estimate.expected_place)
-    return {"low": at(estimate.low), "high": at(estimate.high), "middle": middle, "par": at(2.5)}
-
-
-@register.inclusion_tag("web/parts/meter.html")
-def meter(value: float | None) -> dict[str, str]:
-    return {"width": f"{100 * (value or 0):.1f}%"}
 
 
 @register.simple_tag(takes_context=True)

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 from arena.ratings.places import PAR, PROVISIONAL_MATCHES
 from arena.ratings.selectors import ladder_of, standings
 from frontend.web.pages import game_or_404, page, unchanged
-from frontend.web.templatetags.arena import Scale
+from frontend.web.templatetags.cells import Scale
 
 _PAGE = 50
 _ORDERS: dict[str, Any] = {

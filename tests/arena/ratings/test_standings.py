@@ -212,7 +212,7 @@ def test_selectors_take_a_fixed_number_of_queries(four, size, django_assert_num_
     with django_assert_num_queries(1):
         assert len(selectors.standing_rows("riichi")) == size
     with django_assert_num_queries(2):
-        assert len({h.opponent.bot.owner for h in selectors.head_to_head(field[0])}) == size - 1
+        assert len({str(h.opponent) for h in selectors.head_to_head(field[0])}) == size - 1
     with django_assert_num_queries(2):
         selectors.history(field[0])
     with django_assert_num_queries(1):

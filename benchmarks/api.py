@@ -2,18 +2,18 @@
 
 A thousand matches go through the real services, and SQL copies their rows. One bot is given the
 opponents and the history that so many matches would have left it. Requests go through all of
-Django in this process, with no socket. `ours` and `peer` are the 95th percentile of the slowest of
-the main pages in the large and the small arena; `ratio` is the most that any of those pages'
-median CPU time grew. `--database postgresql` takes the place of SQLite.
+Django in this process, with no socket. They alternate between the two databases. `ours` and `peer`
+are the 95th percentile of the slowest of the main pages in the large and the small arena; `ratio`
+is the most that any of those pages' median time grew, by the wall clock. `--database postgresql`
+takes the place of SQLite.
 """
 
-import gc
 import math
 import statistics
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchmarks.harness import copy_results, empty_arena
 
@@ -23,26 +23,52 @@ MAIN_PAGES = (
 )
 
 
+class Stocked(NamedTuple):
+    connection: Any
+    work: dict[str, Callable[[], object]]
+
+
 def measure(smoke: bool, database: str = "sqlite") -> dict[str, Any]:
     if database not in ("sqlite", "postgresql"):
         raise SystemExit("--database is sqlite or postgresql")
-    bots, copies, repeats = (8, (2, 4), 2) if smoke else (1000, (10, 1000), 40)
-    figures = []
+    bots, copies, repeats = (8, (2, 4), 2) if smoke else (1000, (10, 1000), 200)
     with empty_arena(postgres=database == "postgresql", ARENA_REQUESTS_A_MINUTE="1000000"):
+        from frontend.web.warming import warm_up
+
         _play_once(bots)
+        arenas: list[Stocked] = []
         for have, want in zip((1, *copies), copies, strict=False):
+            if arenas:
+                _go_on_in_a_copy()
             copy_results(have, want, bots // 4)
-            figures.append(_time_pages(_age_a_bot(want), bots * want, repeats))
-    small, large = figures
+            arenas.append(_arena(_age_a_bot(want), bots * want))
+        warm_up()
+        pages = {name: _time(arenas, name, repeats) for name in arenas[0].work}
+    main = [pages[name] for name in MAIN_PAGES]
     return {
-        "ours": max(large[page]["p95_ms"] for page in MAIN_PAGES),
-        "peer": max(small[page]["p95_ms"] for page in MAIN_PAGES),
-        "ratio": max(large[page]["cpu_ms"] / small[page]["cpu_ms"] for page in MAIN_PAGES),
+        "ours": max(page["large"]["p95_ms"] for page in main),
+        "peer": max(page["small"]["p95_ms"] for page in main),
+        "ratio": max(page["large"]["median_ms"] / page["small"]["median_ms"] for page in main),
         "unit": "ms",
         "database": database,
         "matches": [bots * n for n in copies],
-        "pages": {page: {"small": small[page], "large": large[page]} for page in small},
+        "pages": pages,
     }
+
+
+def _go_on_in_a_copy() -> None:
+    from django.db import connections
+
+    first, second = connections["default"], connections["default"].copy()
+    name = second.settings_dict["NAME"] = f"{first.settings_dict['NAME']}_large"
+    if first.vendor == "sqlite":
+        with first.cursor() as cursor:
+            cursor.execute("VACUUM INTO %s", [name])
+    else:
+        first.close()
+        with first._nodb_cursor() as cursor:
+            cursor.execute(f'CREATE DATABASE "{name}" TEMPLATE "{first.settings_dict["NAME"]}"')
+    connections["default"] = second
 
 
 def _play_once(bots: int) -> None:
@@ -75,19 +101,27 @@ def _age_a_bot(sets: int) -> int:
     return version.bot_id
 
 
-def _time(work: Callable[[], object], repeats: int) -> dict[str, float]:
-    work()
-    wall, cpu = [], []
-    for _ in range(repeats):
-        began = time.perf_counter(), time.process_time()
-        work()
-        wall.append(1000 * (time.perf_counter() - began[0]))
-        cpu.append(1000 * (time.process_time() - began[1]))
-    p95 = statistics.quantiles(wall, n=20, method="inclusive")[-1]
-    return {"p95_ms": round(p95, 1), "cpu_ms": round(statistics.median(cpu), 1)}
+def _time(arenas: list[Stocked], name: str, repeats: int) -> dict[str, dict[str, float]]:
+    from django.db import connections
+
+    times: dict[str, list[float]] = {"small": [], "large": []}
+    for _ in range(1 + repeats):
+        for arena, own in zip(arenas, times.values(), strict=True):
+            connections["default"] = arena.connection
+            began = time.perf_counter()
+            arena.work[name]()
+            own.append(1000 * (time.perf_counter() - began))
+    return {
+        size: {
+            "p95_ms": round(statistics.quantiles(own[1:], n=20, method="inclusive")[-1], 1),
+            "median_ms": round(statistics.median(own[1:]), 1),
+        }
+        for size, own in times.items()
+    }
 
 
-def _time_pages(bot: int, matches: int, repeats: int) -> dict[str, dict[str, float]]:
+def _arena(bot: int, matches: int) -> Stocked:
+    from django.db import connections
     from django.test import Client
 
     from arena import scheduler
@@ -96,7 +130,6 @@ def _time_pages(bot: int, matches: int, repeats: int) -> dict[str, dict[str, flo
     if Match.objects.count() != matches:
         raise RuntimeError(f"the arena does not hold {matches} matches")
     client = Client(HTTP_HOST="localhost")
-    gc.collect()
 
     def get(route: str) -> None:
         if (answer := client.get(route)).status_code != 200:
@@ -118,5 +151,6 @@ def _time_pages(bot: int, matches: int, repeats: int) -> dict[str, dict[str, flo
         "a bot's sets": f"/api/v1/sets/?limit=5&bot={bot}",
         "status": "/api/v1/status/",
     }
-    figures = {name: _time(partial(get, route), repeats) for name, route in routes.items()}
-    return figures | {"the queue's tick": _time(partial(scheduler.tick, False), repeats)}
+    work = {name: partial(get, route) for name, route in routes.items()}
+    work["the queue's tick"] = partial(scheduler.tick, False)
+    return Stocked(connections["default"], work)

@@ -4,6 +4,7 @@ With no C compiler, or ARENA_PURE=1, the hot modules' source runs.
 """
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -51,6 +52,7 @@ class AllOrNothing(build_ext):
     """The libraries import one another, so one that fails to build takes the rest with it."""
 
     def build_extensions(self):
+        self.parallel = self.parallel or os.cpu_count()  # an editable build drops `setup`'s options
         try:
             super().build_extensions()
         except (BaseError, CCompilerError) as error:
@@ -64,13 +66,13 @@ if {"editable_wheel", "--inplace"} & set(sys.argv):
     # An old library would shadow its source if this build did not replace it.
     for library in files("*.so"):
         library.unlink()
+if "bdist_wheel" in sys.argv:
+    # The same goes for one that an earlier build has left where the wheel is gathered.
+    for gathered in Path("build").glob("lib*"):
+        shutil.rmtree(gathered)
 
 # Beside their sources, where an editable install reads them and a wheel collects them.
 for catalogue in Path("frontend").rglob("*.po"):
     polib.pofile(str(catalogue)).save_as_mofile(str(catalogue.with_suffix(".mo")))
 
-setup(
-    ext_modules=extensions(),
-    cmdclass={"build_ext": AllOrNothing},
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+setup(ext_modules=extensions(), cmdclass={"build_ext": AllOrNothing})

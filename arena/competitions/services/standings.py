@@ -73,7 +73,7 @@ def count_results(season: Season) -> Count:
                 corrected.add(table)
             if stage:
                 knock_out.add(table)
-    added = []
+    added: list[tuple[int, Tally]] = []
     for table, links in ended.items():
         tallies = _count(table, None if table in corrected else links)
         if season.kind != "season" or table not in knock_out:
@@ -113,10 +113,9 @@ def update_table(season: Season, added: Added = (), *, refit: bool = False) -> N
     """
     pinned = season.entrants.exclude(version=None).order_by("division", "lot")
     entrants = {entrant.pk: entrant for entrant in pinned}
-    if refit or any(entrant.tally is None for entrant in entrants.values()):
+    tallies = {key: Tally.load(entrant.tally or {}) for key, entrant in entrants.items()}
+    if refit or not all(_agrees(tallies[key], entrants[key].figures) for key in entrants):
         tallies, added = {key: Tally() for key in entrants}, _every_round(season)
-    else:
-        tallies = {key: Tally.load(entrant.tally or {}) for key, entrant in entrants.items()}
     for key, more in added:
         tallies[key].add(more)
     seats = sum(own.matches for own in tallies.values())
@@ -149,6 +148,17 @@ def update_table(season: Season, added: Added = (), *, refit: bool = False) -> N
         season.save(update_fields=["fitted_matches"])
 
 
+def _agrees(total: Tally, figures: Mapping[str, Any]) -> bool:
+    """A scheduler of an earlier release keeps the figures up to date, but not the total."""
+    shown = _shown(total)
+    return {name: figures.get(name) for name in shown} == shown
+
+
+def _shown(own: Tally) -> dict[str, Any]:
+    places = [float(count) for count in own.places]
+    return {"matches": own.matches, "places": places, "game_points": float(own.game_points)}
+
+
 def _every_round(season: Season) -> Added:
     slots = slots_of(season)
     slots = slots.filter(round__stage="") if season.kind == "season" else slots
@@ -171,13 +181,10 @@ def _rank(
 
 def _figures(season: Season, own: Tally, tie_break: str) -> dict[str, Any]:
     points = season.description.points.points(own)
-    return {
-        "matches": own.matches,
+    return _shown(own) | {
         "points": float(points),
         "points_per_match": float(points / max(own.matches, 1)),
-        "places": [float(count) for count in own.places],
         "mean_place": float(own.mean_place) if own.mean_place else None,
-        "game_points": float(own.game_points),
         "tie_break": tie_break if own.matches else "",
     }
 

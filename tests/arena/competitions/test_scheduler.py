@@ -9,10 +9,12 @@ from itertools import count
 from unittest import mock
 
 import pytest
+from django.core.management import call_command
 from django.db import connection, connections
+from django.db.migrations.executor import MigrationExecutor
 
 from arena.competitions import selectors, services
-from arena.competitions.models import Season
+from arena.competitions.models import Entrant, Season
 from arena.competitions.services import progress, standings
 from tests.arena.competitions.helpers import (
     actions,
@@ -142,14 +144,30 @@ def test_a_season_that_cannot_move_on_holds_up_no_other(database, caplog):
     assert "unknown preset" in caplog.text
 
 
-@pytest.mark.parametrize("upgraded", [False, True], ids=["with totals", "from before totals"])
-def test_a_new_result_is_added_to_the_table_without_reading_earlier_rounds(database, upgraded):
-    season = play_round(play_round(make_season(8, rounds=4)))
-    if upgraded:
-        season.entrants.update(tally=None)
+@pytest.mark.parametrize("stale", [False, True], ids=["alone", "beside an older scheduler"])
+def test_a_new_result_is_added_to_the_table_without_reading_earlier_rounds(database, stale):
+    season = play_round(make_season(8, rounds=4))
+    before = list(season.entrants.all())
+    play_round(season)
+    if stale:
+        Entrant.objects.bulk_update(before, ["tally"])
     finish_set(queued().first())
     with mock.patch.object(standings, "_every_round", wraps=standings._every_round) as reading:
         services.tick()
-    assert reading.call_count == upgraded
+    assert reading.call_count == stale
     assert sorted(table(season, "matches")) == [8] * 4 + [12] * 4
     assert_table_is_a_recount(season)
+
+
+def test_seasons_stored_before_entrants_had_totals_open_whole(database):
+    ended = play_out(make_season([bot("easy")], name="Ended"))
+    running = play_round(make_season(8, rounds=3))
+    before = [selectors.standing_rows(season) for season in (ended, running)]
+    MigrationExecutor(connection).migrate([("competitions", "0001_initial")])
+    call_command("migrate", verbosity=0)
+    assert not Entrant.objects.filter(tally__isnull=False).exists()
+    services.tick()
+    assert [selectors.standing_rows(fresh(season)) for season in (ended, running)] == before
+    assert set(table(play_round(running), "matches")) == {8}
+    assert_table_is_a_recount(running)
+    assert set(table(play_out(running), "matches")) == {12}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from arena.competitions.seating import APART, Player, pair_costs, same_owner, settle
+from arena.competitions.seating import APART, Player, apart, settle
 from engine.game import SEATS
 
 ADVANCE = 2
@@ -70,16 +70,10 @@ def draw(field: Sequence[Contender]) -> Draw:
     count = stages(len(ranked))[0].tables
     waiting = _next_field(len(ranked)) - ADVANCE * count
     playing = ranked[waiting:]
-    empty = [Player(-1)] * (SEATS * count - len(playing))
-    came_from = {contender.player.key: contender.table for contender in playing}
-
-    def cost(one: Player, other: Player) -> int:
-        table = came_from.get(one.key)
-        mates = table is not None and table == came_from.get(other.key)
-        return _MATES * mates + APART * same_owner(one, other)
-
+    empty = [None] * (SEATS * count - len(playing))
+    together = apart([contender.player.owner for contender in playing] + empty)
+    together += apart([contender.table for contender in playing] + empty, _MATES)
     snake = [[n, 2 * count - 1 - n, 2 * count + n, 4 * count - 1 - n] for n in range(count)]
-    together = pair_costs([contender.player for contender in playing] + empty, cost)
     tables = sorted(sorted(table) for table in settle(snake, together, drift=1))
     return Draw(
         [[playing[index] for index in table if index < len(playing)] for table in tables],

@@ -11,7 +11,7 @@ from itertools import permutations
 from math import gcd
 from typing import NamedTuple
 
-from arena.competitions.seating import APART, Costs, Player, cost_of, pair_costs, same_owner, settle
+from arena.competitions.seating import Costs, Player, apart, cost_of, settle
 from arena.ratings.places import CYCLIC_ORDERS
 from engine.game import SEATS
 
@@ -112,10 +112,12 @@ def _rest(players: Sequence[Player], history: History) -> tuple[list[Player], li
 
 
 def _costs(players: Sequence[Player], history: History, weight: int) -> Costs:
-    def cost(one: Player, other: Player) -> int:
-        return APART * same_owner(one, other) + weight * history.met[one.key, other.key] ** 2
-
-    return pair_costs(players, cost)
+    costs = apart([player.owner for player in players])
+    index = {player.key: at for at, player in enumerate(players)}
+    for (one, other), times in history.met.items():
+        if one in index and other in index:
+            costs[index[one], index[other]] += weight * times**2
+    return costs
 
 
 def _in_fours(count: int) -> list[list[int]]:

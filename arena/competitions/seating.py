@@ -1,6 +1,6 @@
 """Swapping players between tables until those who should be apart are apart."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Costs: TypeAlias = "NDArray[np.int64]"
+"""What it costs for each two players to share a table."""
 
 APART = 1 << 32
 """A cost that outweighs all repeats and all drift together."""
@@ -27,15 +28,13 @@ class Player(NamedTuple):
     """None for a house bot, which may sit with anyone."""
 
 
-def same_owner(one: Player, other: Player) -> bool:
-    return one.owner is not None and one.owner == other.owner
-
-
-def pair_costs(players: Sequence[Player], cost: Callable[[Player, Player], int]) -> Costs:
-    """What it costs for each two players to share a table."""
+def apart(groups: Sequence[Hashable | None], cost: int = APART) -> Costs:
+    """That cost for each two players of one group. One whose group is None is in none."""
     import numpy as np
 
-    costs = np.array([[cost(one, other) for other in players] for one in players], dtype=np.int64)
+    first: dict[Hashable, int] = {}
+    numbers = [at if one is None else first.setdefault(one, at) for at, one in enumerate(groups)]
+    costs: Costs = np.equal.outer(numbers, numbers) * np.int64(cost)
     np.fill_diagonal(costs, 0)
     return costs
 

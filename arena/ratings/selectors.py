@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from arena.accounts.models import User
 from arena.bots.models import Version
-from arena.ratings.models import Comparison, HistoryPoint, Ladder, Record, Standing
+from arena.ratings.models import Comparison, Ladder, Record, Standing
 from arena.ratings.places import PROVISIONAL_MATCHES
 from engine.game import Statistic
 from engine.games import get_game
@@ -33,6 +34,21 @@ COMMON_STATISTICS = (
     Statistic("faulty_matches", "Matches with a fault", "faulty_matches", "matches", is_share=True),
     Statistic("forfeits", "Matches forfeited", "forfeits", "matches", is_share=True),
 )
+
+
+class Point(NamedTuple):
+    """A version's rating at one moment."""
+
+    at: datetime
+    rank: int | None
+    matches: int
+    expected_place: float
+    low: float
+    high: float
+
+    @property
+    def interval(self) -> list[float]:
+        return [self.low, self.high]
 
 
 @dataclass(frozen=True)
@@ -122,14 +138,14 @@ def standings_of_bot(bot_id: int) -> dict[int, Standing]:
     return {row.version_id: row for row in rows}
 
 
-def history(version: Version) -> list[HistoryPoint | Standing]:
+def history(version: Version) -> list[Point]:
     """Oldest first and ending with its latest standing, in two queries."""
     points = version.historypoints.filter(ladder__current=True).order_by("-id")[:HISTORY_LIMIT]
-    found: list[HistoryPoint | Standing] = [*reversed(list(points))]
-    latest = version.standings.filter(ladder__current=True).first()
-    if latest and latest.at != latest.noted_at:
-        found.append(latest)
-    return found
+    latest = version.standings.filter(ladder__current=True).exclude(at=F("noted_at"))
+    return [
+        *map(Point._make, reversed(list(points.values_list(*Point._fields)))),
+        *map(Point._make, latest.values_list(*Point._fields)),
+    ]
 
 
 def head_to_head(version: Version, limit: int = OPPONENT_LIMIT) -> list[HeadToHead]:

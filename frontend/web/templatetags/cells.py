@@ -1,13 +1,16 @@
 """What a table repeats in each row. A template for each would be a third of a page's time."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
 from django import template
-from django.urls import reverse
+from django.urls import get_script_prefix, reverse
+from django.utils.formats import number_format
 from django.utils.html import format_html
 from django.utils.translation import gettext
 
 from arena.bots.models import Bot, Status, Version
+from arena.matches.models import Seat
 from arena.ratings.models import Standing
 from arena.ratings.places import PAR
 
@@ -25,6 +28,18 @@ class Scale(NamedTuple):
         return f"{100 * min(max(share, 0), 1):.2f}%"
 
 
+@register.filter
+def address(pk: int, route: str) -> str:
+    """As `url` gives it for a route with one number in it, in a tenth of the time."""
+    return str(pk).join(_around_the_number(route, get_script_prefix()))
+
+
+@cache
+def _around_the_number(route: str, prefix: str) -> tuple[str, str]:
+    before, _, after = reverse(route, args=[0]).rpartition("0")
+    return before, after
+
+
 @register.simple_tag
 def rank(row: Standing) -> str:
     if not row.tied:
@@ -37,11 +52,24 @@ def rank(row: Standing) -> str:
 @register.simple_tag
 def bot_link(version: Version, bot: Bot | None = None) -> str:
     """Give `bot` where it is loaded and the version's own is not."""
-    address = reverse("web:bot", args=[version.bot_id])
+    page = address(version.bot_id, "web:bot")
     if version.status != Status.ACTIVE:
-        address += f"?version={version.number}"
+        page += f"?version={version.number}"
     link = '<a href="{}">{}</a> <span class="quiet small">v{}</span>'
-    return format_html(link, address, (bot or version.bot).name, version.number)
+    return format_html(link, page, (bot or version.bot).name, version.number)
+
+
+@register.simple_tag
+def finish(seat: Seat) -> str:
+    """A seat's place, bot and score."""
+    return format_html(
+        '<span class="place place-{0}">{0}</span><a href="{1}">{2}</a>'
+        '<span class="quiet small">{3}</span>',
+        seat.place,
+        address(seat.bot_id, "web:bot"),
+        seat.bot.name,
+        number_format(seat.score, force_grouping=True),
+    )
 
 
 @register.simple_tag

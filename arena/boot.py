@@ -1,5 +1,6 @@
 """Gets Django ready for a command."""
 
+import gc
 import os
 
 from arena.contract import Failure
@@ -15,6 +16,7 @@ def boot(prepare: bool = True) -> None:
     from django.db import OperationalError
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "arena.settings"
+    gc.disable()  # walking what is imported, which all stays, would be a third of the time
     try:
         django.setup()
         if prepare:
@@ -23,6 +25,9 @@ def boot(prepare: bool = True) -> None:
         raise Failure(str(error)) from None
     except OperationalError as error:
         raise Failure(f"cannot use the database: {error}") from None
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def prepare_database() -> None:

@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: install demo test test-long test-setup lint compile clean
+.PHONY: install demo test test-long test-tools test-setup lint compile clean
 
 # Without a compiler the engine runs from source, and without a sandbox only house bots play.
 install:
@@ -10,15 +10,17 @@ install:
 demo: install
 	@$(BIN)/arena demo
 
-test-setup:
+test-tools:
 	@scripts/system-packages compiler sandbox postgresql redis chromium node gettext openssl iproute
 	@scripts/seaweedfs
+
+test-setup: test-tools
 	@scripts/install --group test --group peers
 
-# Three processes fill two cores, as many tests wait on servers. Left to reorder the files, xdist
+# Four processes fill two cores, as many tests wait on servers. Left to reorder the files, xdist
 # would start those with the fewest tests, which are the slowest, last.
 test: test-setup
-	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
 	$(BIN)/pytest -n 2 -p tests.uncompiled tests/engine
 
 test-long: test-setup

@@ -1,5 +1,6 @@
 """What every test may use. Fixtures for one area are in that area's own conftest.py."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -25,6 +26,10 @@ def pytest_sessionstart(session):
                 ):
                     if source.exists() and source.stat().st_mtime > library.stat().st_mtime:
                         pytest.exit(f"{source} is newer than its compiled form: run `make compile`")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk every module and test
 
 
 @pytest.fixture(scope="session")

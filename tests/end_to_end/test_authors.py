@@ -6,6 +6,7 @@ import shlex
 import shutil
 import stat
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -78,8 +79,14 @@ def retire(arena, game, name):
     arena.staff.post(f"bots/{bot['id']}/retire/").raise_for_status()
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-@pytest.mark.parametrize("game", FOLDERS)
+_ORDINARY = [("okey101", "python"), ("riichi", "javascript"), ("okey101", "cpp")]
+STARTERS = [
+    pytest.param(*starter, marks=() if starter in _ORDINARY else pytest.mark.long)
+    for starter in product(FOLDERS, LANGUAGES)
+]
+
+
+@pytest.mark.parametrize(("game", "language"), STARTERS)
 def test_a_new_bot_is_checked_uploaded_ranked_and_has_logs(arena, cli, game, language, tmp_path):
     cli("new", game, language, "--language", language)
     assert cli("check", game, language)["ok"]

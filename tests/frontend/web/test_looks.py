@@ -20,9 +20,9 @@ from tests.arena.competitions import helpers
 from tests.frontend.web.replays import stored_match
 from tests.frontend.web.test_pages import play_a_set
 
-_ORDINARY = [(1440, "light", "en"), (390, "dark", "tr")]
+_ORDINARY = (390, "dark", "tr")
 LOOKS = [
-    pytest.param(*look, marks=() if look in _ORDINARY else pytest.mark.long)
+    pytest.param(*look, marks=() if look == _ORDINARY else pytest.mark.long)
     for look in product((1440, 390), ("light", "dark"), ("en", "tr"))
 ]
 

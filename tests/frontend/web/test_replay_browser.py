@@ -76,7 +76,11 @@ def test_our_own_riichi_match_is_drawn_as_logged(page):
     ("file", "final_scores", "kinds", "most_wins"),
     [
         ("mjlog/2010091009gm-00a9-0000-83af2648.xml", [26000, 32200, -24200, 66000], {"kakan"}, 2),
-        ("mjlog/pantheon_four_kan_draw.xml", [25800, 34000, 8700, 31500], {"ankan", "kakan"}, 1),
+        pytest.param(
+            *("mjlog/pantheon_four_kan_draw.xml", [25800, 34000, 8700, 31500]),
+            *({"ankan", "kakan"}, 1),
+            marks=pytest.mark.long,
+        ),
         (
             "tenhou6/2013020807gm-0009-7447-8494ff98.json",
             [6000, 6000, -5000, 93000],

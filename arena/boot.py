@@ -19,15 +19,14 @@ def boot(prepare: bool = True) -> None:
     gc.disable()  # walking what is imported, which all stays, would be a third of the time
     try:
         django.setup()
+        gc.freeze()
+        gc.enable()
         if prepare:
             prepare_database()
     except ImproperlyConfigured as error:
         raise Failure(str(error)) from None
     except OperationalError as error:
         raise Failure(f"cannot use the database: {error}") from None
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def prepare_database() -> None:

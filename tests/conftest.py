@@ -28,8 +28,16 @@ def pytest_sessionstart(session):
                         pytest.exit(f"{source} is newer than its compiled form: run `make compile`")
 
 
-def pytest_collection_finish():
-    gc.freeze()  # or each full collection would walk every module and test
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """The garbage collector would walk every module and test, again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.collect()
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture(scope="session")

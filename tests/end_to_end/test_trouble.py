@@ -13,7 +13,8 @@ from tests.servers.processes import family, is_alive, is_stopped
 from tests.servers.stores import Postgres
 from tests.workers.okey_bots import DAWDLER, STEADY
 
-both_modes = pytest.mark.parametrize("run", ["embedded", "distributed"], indirect=True)
+_MODES = [pytest.param("embedded", marks=pytest.mark.long), "distributed"]
+both_modes = pytest.mark.parametrize("run", _MODES, indirect=True)
 
 
 @pytest.fixture(scope="module")

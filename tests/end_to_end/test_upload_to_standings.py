@@ -13,7 +13,7 @@ from tests.servers.arenas import compose_service
 PROTOCOL = Path(__file__).parents[2] / "docs" / "okey-protocol.md"
 
 
-@pytest.fixture(params=["embedded", "distributed"])
+@pytest.fixture(params=[pytest.param("embedded", marks=pytest.mark.long), "distributed"])
 def arena(request, start_arena):
     return start_arena(request.param, migrated=False)
 

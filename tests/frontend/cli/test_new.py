@@ -9,7 +9,7 @@ from typer.main import get_command
 
 from engine.games import get_game
 from engine.records import unpack
-from frontend.cli import build_app
+from frontend.cli.app import build_app
 from frontend.cli.commands.new import LANGUAGES
 
 

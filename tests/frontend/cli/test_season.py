@@ -13,7 +13,7 @@ from arena.competitions.description import KEYS
 from arena.competitions.models import Season
 from arena.errors import Refused
 from arena.matches.models import Match
-from frontend.cli import build_app
+from frontend.cli.app import build_app
 from frontend.cli.output import Stop
 from frontend.cli.seasons import local_bots
 from tests.arena.competitions.helpers import make_bots, play_out, play_round

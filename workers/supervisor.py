@@ -55,7 +55,7 @@ def supervise(roles: Mapping[str, Role]) -> None:
             time.sleep(_GLANCE_SECONDS)
     finally:
         end(list(running.values()))
-        strays.clear()
+        strays.clear_all()
 
 
 def spawn(role: Role) -> int:

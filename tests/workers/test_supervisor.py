@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from tests.servers.processes import family, is_alive
+from tests.servers.processes import family, is_alive, sandboxes_of
 from tests.servers.stores import TIED
 from tests.servers.waiting import wait_for
 
@@ -23,6 +23,17 @@ def work():
 
 supervisor.supervise({"worker": work})
 """
+LEAVES_AN_UNTIED_SANDBOX = """
+import os, subprocess, time
+from workers import supervisor
+
+def work():
+    sandbox = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--chdir", os.getcwd()]
+    subprocess.Popen([*sandbox, "sh", "-c", "echo; sleep 600"], start_new_session=True)
+    time.sleep(600)
+
+supervisor.supervise({"worker": work})
+"""
 
 
 def test_a_worker_killed_as_it_starts_a_sandbox_leaves_no_process(tmp_path):
@@ -34,3 +45,14 @@ def test_a_worker_killed_as_it_starts_a_sandbox_leaves_no_process(tmp_path):
             wait_for(lambda: len(family(supervisor.pid)) == 1, "only the next worker", pause=0.05)
         finally:
             supervisor.terminate()
+
+
+def test_a_sandbox_orphaned_by_the_stop_itself_goes_before_the_supervisor(tmp_path):
+    command = [*TIED, sys.executable, "-c", LEAVES_AN_UNTIED_SANDBOX]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as supervisor:
+        try:
+            supervisor.stdout.readline()
+            assert len(sandboxes_of(tmp_path)) == 2
+        finally:
+            supervisor.terminate()
+    assert sandboxes_of(tmp_path) == []

@@ -7,7 +7,7 @@ import shutil
 import signal
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext
 
 from benchmarks.chaos_watch import GLANCE, Claim, Watch
 from tests.servers.arenas import Arena
@@ -18,12 +18,6 @@ from tests.servers.waiting import wait_for
 _TRIES = 6
 _STORMY_PART = 0.9
 """Of the season, so that there are sets left for a disturbance that missed."""
-
-
-def _signal_all(pids: set[int], number: int) -> None:
-    for pid in pids:
-        with suppress(ProcessLookupError):
-            os.kill(pid, number)
 
 
 class Storm:
@@ -86,15 +80,6 @@ class Storm:
         services = self.arena.services.items()
         return next((name for name, process in services if pid in family(process.pid)), None)
 
-    def _kill_service(self, name: str) -> None:
-        """As a power cut would: all are stopped first, so that none starts another meanwhile."""
-        top, everyone = self.arena.services[name].pid, set()
-        while more := {top, *family(top)} - everyone:
-            everyone |= more
-            _signal_all(more, signal.SIGSTOP)
-        _signal_all(everyone - {top}, signal.SIGKILL)
-        self.arena.stop(name, signal.SIGKILL)
-
     def _freeze(self) -> None:
         os.kill(self._pid, signal.SIGSTOP)
         wait_for(lambda: is_stopped(self._pid), "a worker to stop", pause=GLANCE)
@@ -153,14 +138,14 @@ class Storm:
     def kill_host(self, claim: Claim) -> bool:
         """All its processes at once. It comes back with its cache of bots empty."""
         host = self._host_of(self._pid)
-        self._kill_service(host)
+        self.arena.cut_power(host)
         home = self.arena.folder / (host if self.arena.postgres else "home")
         shutil.rmtree(home / "data/unpacked", ignore_errors=True)
         self.arena.launch(host)
         return self.watch.is_lost(claim)
 
     def kill_scheduler(self, claim: Claim) -> bool:
-        self._kill_service("beat")
+        self.arena.cut_power("beat")
         hit = self.watch.is_running(claim)
         self.arena.launch("beat")
         return hit

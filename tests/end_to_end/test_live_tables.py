@@ -1,9 +1,5 @@
 """A person at a real arena, against an uploaded bot, while the arena is stopped and killed."""
 
-import os
-import signal
-from contextlib import suppress
-
 import psycopg
 import pytest
 from playwright.sync_api import expect
@@ -13,7 +9,6 @@ from tests.frontend.web.conftest import browser, visit  # noqa: F401
 from tests.frontend.web.live_tables import hurry
 from tests.frontend.web.okey_seat import Person
 from tests.workers.okey_bots import STEADY
-from tests.workers.rig import descendants
 
 RIICHI_BOT = "from bots.riichi.house import Normal\nNormal().run()\n"
 # It passes its trial, and then sleeps through any match of two hands.
@@ -38,16 +33,6 @@ def sit_down(page, arena, tmp_path, game, source, query="", keep_the_worker_busy
     page.goto(f"/play/{game}/?opponent1=serce{query}")
     page.get_by_role("button", name="Sit down").click()
     return client, bot
-
-
-def kill(arena, name):
-    """The service and all that it started, so that nothing is handed back."""
-    children = descendants(arena.services[name].pid)
-    arena.services[name].send_signal(signal.SIGSTOP)
-    for child in children:
-        with suppress(ProcessLookupError):
-            os.kill(child, signal.SIGKILL)
-    arena.stop(name, signal.SIGKILL)
 
 
 def tiles_shown(page):
@@ -99,7 +84,7 @@ def test_riichi_goes_on_after_its_worker_and_its_server_are_killed(start_arena, 
         before = page.get_attribute("#table", "data-decision"), tiles_shown(page)
 
         for name in ("worker-1", "web"):
-            kill(arena, name)
+            arena.cut_power(name)
             arena.launch(name)
         page.reload()
         riichi_player.wait_for_choice(page)

@@ -1,16 +1,18 @@
 """A whole arena in its own processes, used as a stranger's script would: by command and HTTP."""
 
 import json
+import os
 import re
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import httpx
 import yaml
 
+from tests.servers.processes import freeze_family
 from tests.servers.stores import TIED, clean_environment
 from tests.servers.waiting import wait_for
 
@@ -113,6 +115,13 @@ class Arena:
         process = self.services.pop(name)
         process.send_signal(how)
         return process.wait(120)
+
+    def cut_power(self, name):
+        """Kills a service and all that it started, so that nothing is handed back."""
+        for pid in freeze_family(self.services[name].pid):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        self.stop(name, signal.SIGKILL)
 
     def close(self):
         self._clients.close()

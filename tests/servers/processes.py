@@ -1,8 +1,11 @@
 """Looking at the processes that a test has started."""
 
 import os
+import signal
 from contextlib import suppress
 from pathlib import Path
+
+from tests.servers.waiting import wait_for
 
 
 def family(pid):
@@ -34,6 +37,30 @@ def is_alive(pid):
 
 def is_stopped(pid):
     return set(map(_state_of, Path(f"/proc/{pid}/task").iterdir())) == {"T"}
+
+
+def freeze_family(top):
+    """Stops a process and all its descendants, and returns the descendants.
+
+    One that has been sent SIGSTOP still finishes the fork that it is in, so each is seen to stand
+    still before its children are counted. Those inside a sandbox end with it, and may be paused.
+    """
+
+    def is_still(pid):
+        try:
+            inside = os.readlink(f"/proc/{pid}/ns/pid") != os.readlink("/proc/self/ns/pid")
+            return inside or is_stopped(pid) or not is_alive(pid)
+        except OSError:
+            return True
+
+    frozen = set()
+    while more := [pid for pid in (top, *family(top)) if pid not in frozen]:
+        for pid in more:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGSTOP)
+            wait_for(lambda pid=pid: is_still(pid), f"process {pid} to stop", pause=0.002)
+        frozen.update(more)
+    return frozen - {top}
 
 
 def is_pending(pid, number):

@@ -1,8 +1,8 @@
 """Gets Django ready for a command."""
 
-import gc
 import os
 
+from arena.collector import lasting
 from arena.contract import Failure
 
 
@@ -16,11 +16,9 @@ def boot(prepare: bool = True) -> None:
     from django.db import OperationalError
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "arena.settings"
-    gc.disable()  # walking what is imported, which all stays, would be a third of the time
     try:
-        django.setup()
-        gc.freeze()
-        gc.enable()
+        with lasting():
+            django.setup()
         if prepare:
             prepare_database()
     except ImproperlyConfigured as error:

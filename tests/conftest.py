@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from arena.collector import lasting
+
 ROOT = Path(__file__).parent.parent
 
 pytest_plugins = ["tests.servers.fixtures", "tests.servers.seaweed"]
@@ -30,14 +32,10 @@ def pytest_sessionstart(session):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collection():
-    """The garbage collector would walk every module and test, again and again."""
-    gc.disable()
-    try:
-        return (yield)
-    finally:
+    with lasting():
+        collected = yield
         gc.collect()
-        gc.freeze()
-        gc.enable()
+    return collected
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,14 @@
 """The `arena` command."""
 
-import gc
+import sys
+
+from arena.collector import lasting
 
 
 def main() -> None:
-    gc.disable()  # or the collector would walk all that is imported, again and again
-    from frontend.cli.app import build_app, run
+    with lasting():
+        from frontend.cli.app import build_app, run
 
-    app = build_app()
-    gc.freeze()
-    gc.enable()
+        # A shell that asks for completions gives no arguments, and may want any command's.
+        app = build_app(sys.argv[1:]) if sys.argv[1:] else build_app()
     run(app)

@@ -1,21 +1,21 @@
-"""Gathers the commands and runs one. Each module in `commands/` has a `register(app)`.
+"""Gathers the commands and runs one.
 
-Those modules import Django, NumPy and the engines inside their functions, so help is quick.
+Their modules import Django, NumPy and the engines inside their functions, so help is quick.
 """
 
-import pkgutil
 import sys
+from collections.abc import Collection
 from importlib import import_module
 
 import typer
-from typer.main import get_command_name
 
 from engine.errors import BadRules
-from frontend.cli import commands
+from frontend.cli.commands import MODULES, SUMMARIES
 from frontend.cli.output import FAILED, WRONG_USAGE, Stop, say
 
 
-def build_app() -> typer.Typer:
+def build_app(wanted: Collection[str] = SUMMARIES) -> typer.Typer:
+    """A command that is not `wanted` is only listed, and its module is not imported."""
     app = typer.Typer(
         name="arena",
         help="A tournament platform for Riichi Mahjong and 101 Okey bots.",
@@ -25,27 +25,18 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(lambda: None)
-    for module in pkgutil.iter_modules(commands.__path__):
-        import_module(f"{commands.__name__}.{module.name}").register(app)
+    for name, summary in SUMMARIES.items():
+        module = f"frontend.cli.commands.{MODULES.get(name, name)}"
+        command = getattr(import_module(module), name) if name in wanted else lambda: None
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, help=summary)
+        else:
+            app.command(name, short_help=summary)(command)
     return app
-
-
-def _drop_options(app: typer.Typer) -> None:
-    """Leaves each command its name and help. Reading all their options is a fifth of a start."""
-    for command in app.registered_commands:
-        assert command.callback is not None
-        command.name = command.name or get_command_name(command.callback.__name__)
-        command.help = command.help or command.callback.__doc__
-        command.callback = lambda: None
-    for group in app.registered_groups:
-        assert group.typer_instance is not None
-        group.typer_instance.registered_commands.clear()
 
 
 def run(app: typer.Typer) -> None:
     try:
-        if sys.argv[1:] in (["--help"], ["-h"]):
-            _drop_options(app)
         app()
     except Stop as stop:
         _leave(stop, stop.status)

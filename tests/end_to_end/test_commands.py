@@ -9,6 +9,7 @@ import socket
 import httpx
 import pytest
 
+from frontend.cli.commands import SUMMARIES
 from tests.servers.arenas import Arena, compose_service
 
 
@@ -40,9 +41,14 @@ def test_the_demo_ranks_the_house_bots_and_run_again_serves_them(arena):
 
 
 def test_the_quick_help_is_the_same_as_the_one_built_in_full(arena):
-    quick, full = arena.cli("--help"), arena.cli("--help", "play")
+    quick, full = arena.cli("--help"), arena.cli("--help", *SUMMARIES)
     assert quick.stdout == full.stdout
-    assert re.search(r"season +Set up and run", quick.stdout)
+    assert dict(re.findall(r"^  ([a-z]+)  +(.+)$", quick.stdout, re.MULTILINE)) == SUMMARIES
+
+
+def test_a_shell_is_offered_the_options_of_the_command_it_names(arena):
+    asked = {"_ARENA_COMPLETE": "complete_bash", "COMP_WORDS": "arena play --ma", "COMP_CWORD": "2"}
+    assert arena.cli(env=arena.env | asked).stdout.split() == ["--matches", "--match-seconds"]
 
 
 def test_a_busy_port_is_a_clear_error(arena):

@@ -19,11 +19,6 @@ _PIPE = Path("-")
 _NAMES_SHOWN = 10
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(backup)
-    app.command()(restore)
-
-
 def backup(
     file: Annotated[Path, typer.Argument(help="A new file, or - for standard output.")],
     files: Annotated[bool, typer.Option(help="Without them, it holds the database alone.")] = True,

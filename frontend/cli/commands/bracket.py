@@ -1,17 +1,9 @@
 """`arena bracket`: a knock-out on its own."""
 
-import typer
-
 from frontend.cli.options import Game, Preset, Settings
 from frontend.cli.output import AsJson
 from frontend.cli.seasons import family, setting_up, viewing
 from frontend.cli.seasons.setting_up import Deals, File, Keys, NewName, Seed
-
-
-def register(app: typer.Typer) -> None:
-    group = family("Set up and run knock-out brackets.", create)
-    group.command("list")(list_brackets)
-    app.add_typer(group, name="bracket")
 
 
 def create(
@@ -33,3 +25,7 @@ def create(
 def list_brackets(as_json: AsJson = False) -> None:
     """List the brackets, with their champions."""
     viewing.list_all("bracket", as_json)
+
+
+bracket = family(create)
+bracket.command("list")(list_brackets)

@@ -9,10 +9,6 @@ from frontend.cli.options import GameName, Preset, Settings, overrides
 from frontend.cli.output import WRONG_USAGE, AsJson, Stop, say, show, show_json, show_table
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(challenge)
-
-
 def challenge(
     game: GameName,
     bot: Annotated[str, typer.Argument(metavar="BOT", help="The name of your bot on the arena.")],

@@ -16,10 +16,6 @@ if TYPE_CHECKING:
     from workers.sandbox.process import Sandbox
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(check)
-
-
 def check(
     game: GameName,
     bot: Annotated[str, typer.Argument(metavar="BOT", help=local.BOT_HELP)],

@@ -21,10 +21,6 @@ _VERDICTS = {
 }
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(compare)
-
-
 def compare(
     game: GameName,
     new: Annotated[str, typer.Argument(metavar="NEW", help=local.BOT_HELP)],

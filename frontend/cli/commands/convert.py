@@ -13,10 +13,6 @@ from frontend.cli.output import WRONG_USAGE, Stop
 from frontend.cli.record_files import given_rules, read_record
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(convert)
-
-
 def convert(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A record, or - for standard input.")],
     to: Annotated[str, typer.Option(metavar="FORMAT", help="For Riichi, mjai or tenhou6.")],

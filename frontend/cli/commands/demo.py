@@ -15,10 +15,6 @@ _HOST = "127.0.0.1"
 _PORT = 8000
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(demo)
-
-
 def demo(
     leave: Annotated[bool, typer.Option("--exit", help="End after the standings.")] = False,
     port: Annotated[

@@ -8,10 +8,6 @@ import typer
 from frontend.cli.output import FAILED, AsJson, show, show_json
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(doctor)
-
-
 def doctor(as_json: AsJson = False) -> None:
     """Try each protection of the sandbox, and give the cure for any that does not hold."""
     from arena.contract import Limits

@@ -9,11 +9,6 @@ from frontend.cli.client.options import Server
 from frontend.cli.output import WRONG_USAGE, AsJson, Stop, say, show, show_json
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(login)
-    app.command()(logout)
-
-
 def login(
     url: Annotated[str, typer.Argument(metavar="URL", help="The arena's home page.")],
     token: Annotated[

@@ -23,11 +23,6 @@ Faulty = Annotated[
 ]
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(matches)
-    app.command()(logs)
-
-
 def matches(
     bot: Bot = None,
     game: Game = None,

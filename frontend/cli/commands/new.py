@@ -13,10 +13,6 @@ LANGUAGES = ("python", "javascript", "cpp")
 _SHORT = {"py": "python", "js": "javascript", "node": "javascript", "c++": "cpp"}
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(new)
-
-
 def new(
     game: GameName,
     folder: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("my-bot"),

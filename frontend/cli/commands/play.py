@@ -28,10 +28,6 @@ if TYPE_CHECKING:
     from workers.referee.series import Record
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(play)
-
-
 def play(
     game: GameName,
     bots: Annotated[list[str], typer.Argument(metavar="BOT BOT BOT BOT", help=local.BOT_HELP)],

@@ -23,10 +23,6 @@ _Starter = tuple[str, Callable[[], "Running"]]
 """A bot's protocol, and how to start it."""
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(replay)
-
-
 def replay(
     match: Annotated[str, typer.Argument(metavar="MATCH", help="A match's id, or a log file.")],
     bot: Annotated[Path, typer.Argument(exists=True, help="A folder, archive or source file.")],

@@ -10,10 +10,6 @@ from frontend.cli.output import AsJson, show, show_json
 _SLOWEST = 3
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(report)
-
-
 def report(
     match: Annotated[int, typer.Argument(min=1, help="An id from `arena matches`.")],
     times: Annotated[bool, typer.Option("--times", help="List every decision's time.")] = False,

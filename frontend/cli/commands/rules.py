@@ -1,13 +1,7 @@
 """`arena rules`: a game's presets and options."""
 
-import typer
-
 from frontend.cli.options import GameName, Preset, Settings, overrides
 from frontend.cli.output import AsJson, say, show_json, show_table
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(rules)
 
 
 def rules(

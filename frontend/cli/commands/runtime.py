@@ -11,14 +11,6 @@ from frontend.cli.output import WRONG_USAGE, AsJson, Stop, say, show_json, show_
 Name = Annotated[str, typer.Argument(metavar="NAME", help="What bot.toml calls it.")]
 
 
-def register(app: typer.Typer) -> None:
-    group = typer.Typer(help="List, add and remove this host's runtimes.", no_args_is_help=True)
-    group.command("list")(list_runtimes)
-    group.command()(add)
-    group.command()(remove)
-    app.add_typer(group, name="runtime")
-
-
 def list_runtimes(as_json: AsJson = False) -> None:
     """Show each runtime with its version and packages."""
     from workers.sandbox.runtimes import describe_runtimes
@@ -78,3 +70,9 @@ def remove(name: Name) -> None:
         raise Stop(f"no runtime {name} was added; those added are: {', '.join(names) or 'none'}")
     added.remove(name)
     say(f"Removed {name}.")
+
+
+runtime = typer.Typer(no_args_is_help=True)
+runtime.command("list")(list_runtimes)
+runtime.command()(add)
+runtime.command()(remove)

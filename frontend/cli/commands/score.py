@@ -24,10 +24,6 @@ def _tiles(help: str, *names: str) -> Any:
     return typer.Option(*names, metavar="TILES", help=f"{help} May be repeated.")
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(score)
-
-
 def score(
     hand: Annotated[
         list[str],

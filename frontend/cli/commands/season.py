@@ -10,12 +10,6 @@ from frontend.cli.seasons import family, setting_up, viewing
 from frontend.cli.seasons.setting_up import Deals, File, Keys, NewName, Seed
 
 
-def register(app: typer.Typer) -> None:
-    group = family("Set up and run league seasons.", create)
-    group.command("list")(list_seasons)
-    app.add_typer(group, name="season")
-
-
 def create(
     name: NewName = None,
     game: Game = None,
@@ -41,3 +35,7 @@ def create(
 def list_seasons(as_json: AsJson = False) -> None:
     """List the seasons, with their champions."""
     viewing.list_all("season", as_json)
+
+
+season = family(create)
+season.command("list")(list_seasons)

@@ -16,10 +16,6 @@ from frontend.cli.output import FAILED, WRONG_USAGE, AsJson, Stop, say, show, sh
 LINE_LIMIT = 65536
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(solve)
-
-
 def solve(
     file: Annotated[
         Path | None, typer.Argument(metavar="[FILE]", help="Standard input if left out, or -.")

@@ -8,10 +8,6 @@ from frontend.cli.client.options import Server
 from frontend.cli.output import AsJson, interval, show, show_json, show_table
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(standings)
-
-
 def standings(
     game: Annotated[str | None, typer.Argument(help="By default every game.")] = None,
     server: Server = None,

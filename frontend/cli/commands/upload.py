@@ -10,10 +10,6 @@ from frontend.cli.options import GameName
 from frontend.cli.output import FAILED, WRONG_USAGE, AsJson, Stop, show, show_json
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(upload)
-
-
 def upload(
     game: GameName,
     bot: Annotated[Path, typer.Argument(help="A folder, an archive or a source file.")],

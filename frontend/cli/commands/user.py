@@ -16,13 +16,6 @@ if TYPE_CHECKING:
 Name = Annotated[str, typer.Argument(metavar="NAME")]
 
 
-def register(app: typer.Typer) -> None:
-    group = typer.Typer(help="Add users, and give them passwords and tokens.", no_args_is_help=True)
-    for command in (add, token, password):
-        group.command()(command)
-    app.add_typer(group, name="user")
-
-
 def add(
     name: Name,
     staff: Annotated[bool, typer.Option("--staff", help="May run the whole arena.")] = False,
@@ -108,3 +101,9 @@ def _hand_over(user: "User", secrets: dict[str, str], as_json: bool) -> None:
     for kind, secret in secrets.items():
         show(f"{kind.capitalize()}: {secret}")
     say(f"Done for {user.username}." + " What is above cannot be shown again." * bool(secrets))
+
+
+user = typer.Typer(no_args_is_help=True)
+user.command()(add)
+user.command()(token)
+user.command()(password)

@@ -14,10 +14,6 @@ if TYPE_CHECKING:
     from engine.game import Json
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(verify)
-
-
 def verify(
     files: Annotated[
         list[str],

@@ -8,11 +8,6 @@ from frontend.cli.output import say
 from frontend.cli.stopping import boot_service
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(worker)
-    app.command()(beat)
-
-
 def worker(
     workers: Annotated[
         int | None, typer.Option(min=1, help="Sets at once; one a core, as far as memory allows.")

@@ -7,8 +7,8 @@ import typer
 from frontend.cli.seasons import organising, running, setting_up, viewing
 
 
-def family(help: str, create: Callable[..., None]) -> typer.Typer:
-    group = typer.Typer(help=help, no_args_is_help=True)
+def family(create: Callable[..., None]) -> typer.Typer:
+    group = typer.Typer(no_args_is_help=True)
     commands: dict[str, Callable[..., None]] = {
         "create": create,
         "change": setting_up.change,

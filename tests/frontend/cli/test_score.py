@@ -14,7 +14,7 @@ from frontend.cli.output import Stop
 def ask(capsys):
     """Runs the command in this process. Gives its status, its JSON and its error message."""
     app = typer.Typer()
-    score.register(app)
+    app.command()(score.score)
 
     def run(line):
         status, message = 0, ""

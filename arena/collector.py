@@ -1,0 +1,16 @@
+"""Keeping the garbage collector away from what a start-up imports, all of which stays."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def lasting() -> Iterator[None]:
+    """Nothing is collected during the block, and what exists at its end is never walked again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import exceptions, negotiation, pagination, serializers
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
@@ -45,7 +46,7 @@ class Pages(pagination.CursorPagination):
             raise exceptions.ValidationError({"cursor": "Take it from a page's `next`."}) from None
 
     def get_paginated_response(self, data: Any) -> Response:
-        return Response({"next": self.get_next_link(), "results": data})
+        return one_page(data, self.get_next_link())
 
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
         link = {"type": "string", "format": "uri", "nullable": True}
@@ -53,15 +54,23 @@ class Pages(pagination.CursorPagination):
         return {"type": "object", "required": list(properties), "properties": properties}
 
 
+def one_page(results: Any, following: str | None) -> Response:
+    return Response({"next": following, "results": results})
+
+
 def whole_list(results: Any) -> Response:
     """A list that is never long, in the shape of a page."""
-    return Response({"next": None, "results": results})
+    return one_page(results, None)
 
 
-def page_of(item: type[serializers.Serializer[Any]]) -> type[serializers.Serializer[Any]]:
-    """Describes the answer of a list route that does not use `Pages`."""
+def page_of(
+    item: type[serializers.Serializer[Any]], name: str = ""
+) -> type[serializers.Serializer[Any]]:
+    """Describes a list route's answer, under a `name` that generated clients depend on."""
     fields = {"next": serializers.URLField(allow_null=True), "results": item(many=True)}
-    return type(f"PageOf{item.__name__}", (serializers.Serializer,), fields)
+    page = type(name or f"PageOf{item.__name__}", (serializers.Serializer,), fields)
+    # Or a view set's `list` would be described as an array of pages.
+    return extend_schema_serializer(many=False)(page)
 
 
 def game_field(**options: Any) -> serializers.ChoiceField:

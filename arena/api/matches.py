@@ -16,7 +16,7 @@ from rest_framework.views import APIView
 
 from arena.api import conventions
 from arena.api.bot_shapes import ReportSerializer
-from arena.api.conventions import game_field, id_field, page_of, validated, whole_list
+from arena.api.conventions import game_field, id_field, one_page, page_of, validated, whole_list
 from arena.competitions.selectors import sets_of_season
 from arena.errors import Forbidden
 from arena.matches.files import read_report
@@ -127,7 +127,7 @@ class Matches(APIView):
         page, link = found[:limit], None
         if len(found) > limit:
             link = replace_query_param(request.build_absolute_uri(), "cursor", page[-1].pk)
-        return Response({"next": link, "results": MatchSerializer(page, many=True).data})
+        return one_page(MatchSerializer(page, many=True).data, link)
 
 
 class OneMatch(generics.RetrieveAPIView[Match]):

@@ -5,7 +5,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from arena.api.conventions import game_field, id_field
+from arena.api.conventions import game_field, id_field, page_of
 from arena.contract import Limits
 from arena.ratings import sequential
 from arena.ratings.comparisons import MATCH_LIMIT
@@ -65,9 +65,7 @@ class HistoryPointSerializer(Shape):
     interval = _interval()
 
 
-class HistorySerializer(Shape):
-    next = serializers.URLField(allow_null=True)
-    results = HistoryPointSerializer(many=True)
+HistorySerializer = page_of(HistoryPointSerializer, "History")
 
 
 class VersionNameSerializer(Shape):
@@ -86,9 +84,7 @@ class HeadToHeadSerializer(Shape):
     share = serializers.FloatField(help_text="Above, with level as half, over matches.")
 
 
-class OpponentsSerializer(Shape):
-    next = serializers.URLField(allow_null=True)
-    results = HeadToHeadSerializer(many=True)
+OpponentsSerializer = page_of(HeadToHeadSerializer, "Opponents")
 
 
 class FigureSerializer(Shape):
@@ -115,9 +111,7 @@ class LadderSerializer(serializers.ModelSerializer[Ladder]):
         fields = [*read_only_fields, "updated_at", "paused", "precision"]
 
 
-class LaddersSerializer(Shape):
-    next = serializers.URLField(allow_null=True)
-    results = LadderSerializer(many=True)
+LaddersSerializer = page_of(LadderSerializer, "Ladders")
 
 
 class LadderLimitsSerializer(Shape):

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_serializer, inline_serializer
+from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers as s
 
-from arena.api.conventions import game_field, id_field
+from arena.api.conventions import game_field, id_field, page_of
 from arena.competitions.description import KEYS, MOST_ENTRANTS
 from arena.competitions.models import Action, EntryStatus, Phase, Source
 from arena.competitions.services.base import REASON_LENGTH
@@ -194,7 +194,4 @@ SeasonAct = inline_serializer(
 
 
 def list_of(item: type[s.Serializer[Any]]) -> type[s.Serializer[Any]]:
-    """A page of them. `many=False` keeps a `list` route from being described as an array."""
-    fields = {"next": _maybe(s.URLField), "results": item(many=True)}
-    page = type(inline_serializer(f"{item.__name__}List", fields))
-    return extend_schema_serializer(many=False)(page)
+    return page_of(item, f"{item.__name__}List")

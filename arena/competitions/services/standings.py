@@ -113,7 +113,7 @@ def update_table(season: Season, added: Added = (), *, refit: bool = False) -> N
     """
     pinned = season.entrants.exclude(version=None).order_by("division", "lot")
     entrants = {entrant.pk: entrant for entrant in pinned}
-    tallies = {key: Tally.load(entrant.tally or {}) for key, entrant in entrants.items()}
+    tallies = {} if refit else {key: Tally.load(one.tally or {}) for key, one in entrants.items()}
     if refit or not all(_agrees(tallies[key], entrants[key].figures) for key in entrants):
         tallies, added = {key: Tally() for key in entrants}, _every_round(season)
     for key, more in added:

@@ -1,4 +1,4 @@
-"""What a table repeats in each row. A template for each would be a third of a page's time."""
+"""What a table repeats in each row. These are quicker than a template for each."""
 
 from functools import cache
 from typing import Any, NamedTuple
@@ -30,7 +30,7 @@ class Scale(NamedTuple):
 
 @register.filter
 def address(pk: int, route: str) -> str:
-    """As `url` gives it for a route with one number in it, in a tenth of the time."""
+    """As `url` gives it for a route with one number in it, but looked up only once."""
     return str(pk).join(_around_the_number(route, get_script_prefix()))
 
 

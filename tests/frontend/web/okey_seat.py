@@ -1,5 +1,6 @@
 """Positions of 101 Okey that a test asks for, and a person's hands on the page."""
 
+import time
 from functools import cache
 
 from bots.okey import simple
@@ -106,11 +107,23 @@ class Person:
         self.page.wait_for_selector(".ghost", state="detached")
         self.settle()
 
-    def _pointer(self, deed, *point):
+    def flick(self, source, target):
+        """A finger's drag in 40 ms by the events' own clock, however busy the machine is."""
+        start, end = source.bounding_box(), target.bounding_box()
+        began = time.time() - 0.1
+        for step, deed in enumerate(["down", *["move"] * 5]):
+            x, y = (start[axis] + (end[axis] - start[axis]) * step / 5 for axis in "xy")
+            point = x + start["width"] / 2, y + start["height"] / 2
+            self._pointer(deed, *point, timestamp=began + step * 0.008)
+        self._pointer("up", timestamp=began + 0.045)
+        self.settle()
+
+    def _pointer(self, deed, *point, **when):
         if self.touch:
             kind = {"down": "touchStart", "move": "touchMove", "up": "touchEnd"}[deed]
             points = [dict(zip("xy", point, strict=True))] if point else []
-            self.touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+            event = {"type": kind, "touchPoints": points, **when}
+            self.touch.send("Input.dispatchTouchEvent", event)
             return
         if point:
             self.page.mouse.move(*point)

@@ -316,6 +316,14 @@ def test_the_rack_is_arranged_by_drag_tap_and_key(seat, look):
         assert me.places == arranged
 
 
+def test_a_tap_right_after_a_quick_drag_counts(seat):
+    seated, _view = table_where(first_turn_with_a_run)
+    with seat(seated, **PHONE) as me:
+        me.flick(me.spot("R3"), me.spot(ROW))
+        me.tap(me.spot("R4"), me.spot(ROW + 1))
+        assert me.places[ROW : ROW + 2] == ["R3", "R4"]
+
+
 def holds_one_okey(view):
     return view.rack.count(view.okey) == 1
 

@@ -12,6 +12,9 @@ const HOLD = 450; // milliseconds
 //   drop(zone, rect)   may return a promise, until which the tiles stay where they were let go
 export function draggable(root, grab) {
   let busy = false;
+  let dragging = false;
+  // Whatever `touch-action` says, Chromium takes a quick drag for a fling, and spends the next tap on stopping it.
+  root.addEventListener("touchmove", (event) => dragging && event.cancelable && event.preventDefault(), { passive: false });
   root.addEventListener("pointerdown", (down) => {
     const load = !busy && down.button === 0 && grab(down);
     if (!load) return;
@@ -23,6 +26,7 @@ export function draggable(root, grab) {
 
     function lift() {
       clearTimeout(timer);
+      dragging = true;
       tiles = load.tiles();
       const box = tiles[0].getBoundingClientRect();
       ghost = html("div", { class: `ghost ${down.pointerType}` }, tiles.map((tile) => tile.cloneNode(true)));
@@ -41,7 +45,7 @@ export function draggable(root, grab) {
     async function end(dropped) {
       listening.abort();
       clearTimeout(timer);
-      busy = false;
+      busy = dragging = false;
       if (!ghost) return load.released?.();
       const target = dropped ? zone : null;
       point(null);

@@ -13,7 +13,8 @@ from tests.servers.stores import Postgres, Redis, migrate
 
 @pytest.fixture(scope="session")
 def postgres():
-    with Postgres() as server:
+    """Without autovacuum, whose processes would pass for ones that a test has left behind."""
+    with Postgres(["-c", "autovacuum=off"]) as server:
         yield server
 
 

@@ -38,7 +38,7 @@ test-uncompiled:
 test-long: test-setup
 	$(BIN)/pytest -n 3 --dist worksteal -m long --timeout 3600
 
-# Builds the Dockerfile and runs it; see docs/operators/running.md.
+# Builds the Dockerfile and runs it; see docs/operators/docker.md.
 test-image: test-setup
 	@scripts/system-packages buildah
 	$(BIN)/pytest --timeout 3600 tests/end_to_end/image_check.py

@@ -1,4 +1,4 @@
-# A distributed arena on one Docker host. It needs three secrets in .env; see docs/operators/running.md.
+# A distributed arena on one Docker host. It needs three secrets in .env; see docs/operators/docker.md.
 
 x-service: &service
   restart: unless-stopped

@@ -1,4 +1,4 @@
-"""Django settings for both ways to run. See docs/operators/running.md."""
+"""Django settings for both ways to run. See docs/operators/settings.md."""
 
 from datetime import timedelta
 from urllib.parse import unquote, urlsplit

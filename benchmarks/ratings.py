@@ -1,7 +1,7 @@
 """Whether the ratings can be trusted, and what a refit costs.
 
 `ours` and `peer` are the rank correlation with the truth of our fit and of openskill's default
-model, on the same simulated matches. The other figures are named in docs/organisers/ratings.md.
+model, on the same simulated matches. The other figures are in docs/reference/rating-method.md.
 """
 
 from collections import Counter

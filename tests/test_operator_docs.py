@@ -35,8 +35,9 @@ from tile_arena.workers.referee import bot_process, prepare, replies, seats
 from tile_arena.workers.sandbox import process
 
 ROOT = Path(__file__).parent.parent
-THREATS, RUNNING = (
-    (ROOT / f"docs/operators/{name}.md").read_text() for name in ("threats", "running")
+THREATS, RUNNING, SETTINGS, MONITORING = (
+    (ROOT / f"docs/operators/{name}.md").read_text()
+    for name in ("threats", "running", "settings", "monitoring")
 )
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 WRITTEN_IN_PLACE = {"Open files in a process", "A path in an upload"}
@@ -151,7 +152,7 @@ def test_the_web_servers_limits_are_the_codes():
 
 def documented_settings():
     """Those in the operator's tables."""
-    rows = "".join(re.findall(r"^\|.*", RUNNING + THREATS, re.M))
+    rows = "".join(re.findall(r"^\|.*", SETTINGS + THREATS, re.M))
     return set(re.findall(r"`(ARENA_\w+|[A-Z]+_URL)`", rows))
 
 
@@ -189,5 +190,5 @@ def test_compose_has_no_default_secret():
 
 def test_every_metric_is_documented(db, storage):
     served = set(re.findall(r"^# TYPE (\w+)", metrics.exposition().decode(), re.M))
-    documented = set(re.findall(r"`(arena_\w+)`", RUNNING))
+    documented = set(re.findall(r"`(arena_\w+)`", MONITORING))
     assert {name for name in served if not name.endswith("_created")} == documented

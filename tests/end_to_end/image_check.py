@@ -1,6 +1,6 @@
 """Builds the Dockerfile with buildah, and runs the image as compose.yaml does.
 
-Only `make test-image` collects this file; docs/operators/running.md says what it needs. The
+Only `make test-image` collects this file; docs/operators/docker.md says what it needs. The
 containers share this host's network, and reach PostgreSQL and Redis by their sockets.
 """
 

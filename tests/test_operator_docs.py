@@ -97,14 +97,14 @@ def limits_in_the_code():
         "Characters in a name at a table; seconds between two phrases": [
             *(NAME_LENGTH, pacing._BETWEEN_PHRASES.seconds)
         ],
-        "Guests' kept matches of an address, and in all; the oldest gives way": [
+        "Guests' kept matches of an address, and in all; the oldest is deleted first": [
             *(history._MAX_OF_AN_ADDRESS, history._MAX_OF_ALL_GUESTS)
         ],
         "Waiting reviews of a browser or account, of an address, and in all": [
             *(reviews._MAX_PENDING_OF_A_HOLDER, reviews._MAX_PENDING_OF_AN_ADDRESS),
             reviews._MAX_PENDING,
         ],
-        "Finished reviews of an address, and in all; the oldest gives way": [
+        "Finished reviews of an address, and in all; the oldest is deleted first": [
             *(reviews._MAX_KEPT_OF_AN_ADDRESS, reviews._MAX_KEPT, reviews.KEPT.days)
         ],
         "A review": [reviews.MAX_HANDS, reviews.MAX_FILE_BYTES / KIB, reviews.MAX_CPU_SECONDS],

@@ -77,13 +77,13 @@ class Sockets:
         self._bot_came = asyncio.Event()
 
     async def show_presence(self) -> None:
-        """For ever. While no web process does this, the lobby counts no bot as absent."""
+        """Whenever it could let a bot in. While none does, the lobby counts no bot as absent."""
         while True:
             with suppress(OSError, Error):
                 found = await in_thread(lobby.find)
                 reader, writer = await _open_link(found, lobby.Hello(found.key if found else ""))
                 with closing(writer):
-                    while await _next_line(reader):
+                    while await _next_line(reader) and await _finds_lobby():
                         writer.write(b"0 0 \n")
             self._bot_came.clear()
             with suppress(TimeoutError):
@@ -110,6 +110,10 @@ class Sockets:
                 await _close(send, refusal.code)
         finally:
             self._by_address -= Counter([address])
+
+
+async def _finds_lobby() -> bool:
+    return bool(await asyncio.wait_for(in_thread(lobby.find), 10))
 
 
 async def _join_lobby(request: ASGIRequest) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:

@@ -1,7 +1,8 @@
 """Database helpers: outages, timeouts, giving up a connection, and text that is safe to store."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django.db import InterfaceError, InternalError, OperationalError, connection
@@ -52,10 +53,15 @@ def with_statement_timeout(seconds: float) -> Iterator[None]:
         database.timeout_ms = before
 
 
-def seconds_up() -> float:
-    """Since the server last started. SQLite is always up."""
+def read_clock() -> tuple[datetime, timedelta]:
+    """The database's time, and for how long it has been up. SQLite is always up.
+
+    It asks on a new connection, so it fails whenever a worker could not renew a lease for want of
+    one. This thread's own stays open, or the new one could take its place on a full server.
+    """
     if connection.vendor != "postgresql":
-        return float("inf")
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT extract(epoch FROM now() - pg_postmaster_start_time())")
-        return float(cursor.fetchone()[0])
+        return datetime.now(UTC), timedelta.max
+    with closing(connection.copy()) as new, new.cursor() as cursor:
+        cursor.execute("SELECT now(), now() - pg_postmaster_start_time()")
+        now, uptime = cursor.fetchone()
+    return now, uptime

@@ -5,7 +5,7 @@ Every time here is the database's, so the clocks of hosts need not agree.
 
 import logging
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -78,17 +78,14 @@ def fail(job: Job, cause: str) -> None:
     _fail(_ours(job), job, cause, pause=settings.ARENA_LEASE_SECONDS / 15 * 4**job.failures)
 
 
-def with_expired_lease(kind: type[J]) -> QuerySet[J]:
-    return kind._default_manager.filter(state=State.RUNNING, lease_until__lt=Now())
-
-
-def release_expired(kind: type[Job]) -> int:
-    """Takes back the jobs whose workers have gone silent."""
-    if not with_expired_lease(kind).exists():
+def release_expired(kind: type[Job], before: datetime) -> int:
+    """Takes back the jobs whose leases ran out before that time, and have not been renewed."""
+    expired = kind._default_manager.filter(state=State.RUNNING, lease_until__lt=before)
+    if not expired.exists():
         return 0
     # A worker that froze in its commit still holds its row, and must not hold up the others.
     with transaction.atomic():
-        jobs = list(with_expired_lease(kind).select_for_update(skip_locked=True, no_key=True))
+        jobs = list(expired.select_for_update(skip_locked=True, no_key=True))
         return sum(_fail(_ours(job), job, f"{job.worker} went silent", pause=0) for job in jobs)
 
 

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from functools import cached_property
 
+from django.apps import apps
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
@@ -47,6 +48,10 @@ class Job(models.Model):
     def stored(self) -> dict[int, dict[str, str]]:
         """The files that this process has stored for the job; see `outputs`."""
         return {}
+
+
+def job_kinds() -> list[type[Job]]:
+    return [model for model in apps.get_models() if issubclass(model, Job)]
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):

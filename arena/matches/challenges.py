@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.db.models.functions import Now
 
 from tile_arena.arena.accounts.models import User
@@ -80,13 +80,13 @@ def cancel_challenge(user: User, match_set: MatchSet) -> None:
         raise Conflict(msg("That challenge has already ended."))
 
 
-def overdue_user_sets() -> QuerySet[MatchSet]:
-    """An A/B test's set of one deal is let finish, since the test could queue none smaller."""
-    asked = Q(purpose=CHALLENGE) | Q(purpose=COMPARISON, deals__gt=1)
-    return MatchSet.objects.filter(asked, state=State.RUNNING, started_at__lt=Now() - _CUT_OFF)
-
-
 def cut_off_overdue_user_sets() -> None:
-    """Options, or a bot that turns slow, can make a set far longer than it was sized to be."""
-    if (overdue := overdue_user_sets()).exists():
+    """Options, or a bot that turns slow, can make a set far longer than it was sized to be.
+
+    An A/B test's set of one deal is let finish, since the test could queue none smaller. One whose
+    lease has run out may only be waiting for the database.
+    """
+    asked = Q(purpose=CHALLENGE) | Q(purpose=COMPARISON, deals__gt=1)
+    old = MatchSet.objects.filter(asked, state=State.RUNNING, started_at__lt=Now() - _CUT_OFF)
+    if (overdue := old.exclude(lease_until__lt=Now())).exists():
         lifecycle.cancel(overdue)

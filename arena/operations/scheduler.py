@@ -4,6 +4,8 @@ import logging
 import math
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
 
 from django.conf import settings
 from django.db import connection
@@ -12,10 +14,9 @@ from tile_arena.arena.bots.models import Trial
 from tile_arena.arena.competitions.services import progress
 from tile_arena.arena.core.locks import exclusive
 from tile_arena.arena.core.logging import log_context
-from tile_arena.arena.history.models import LuckJob, Review
 from tile_arena.arena.jobs import database, lifecycle, needs
 from tile_arena.arena.jobs.broker import fill_queue
-from tile_arena.arena.jobs.models import State, Worker
+from tile_arena.arena.jobs.models import State, Worker, job_kinds
 from tile_arena.arena.matches.challenges import cut_off_overdue_user_sets
 from tile_arena.arena.matches.claiming import queues_with_work
 from tile_arena.arena.matches.models import MatchSet, SchedulerHeartbeat
@@ -24,6 +25,7 @@ from tile_arena.arena.notices.services import is_set_up
 from tile_arena.arena.operations import housekeeping
 from tile_arena.arena.ratings import services as ratings
 from tile_arena.arena.tables import services as tables
+from tile_arena.arena.tables.models import SeatJob
 
 logger = logging.getLogger(__name__)
 
@@ -33,11 +35,24 @@ _STEP_LEASES = 10
 _CHORES = ("leases", "outdated", "challenges", "tables")
 """The steps that seldom find anything to do, and can wait for a few ticks."""
 
-_last_outage: dict[object, float] = {}
-"""By its name, when this process last failed to reach the database, or to write to it."""
 
-_heartbeat_due: dict[object, float] = {}
-"""Likewise, when to renew the heartbeat. Not at each tick, so that a quiet one writes nothing."""
+@dataclass
+class _Memory:
+    """What this process keeps about a database from tick to tick."""
+
+    outage_at: float = -math.inf
+    """When it last found that workers could not have renewed their leases."""
+    heartbeat_due: float = 0.0
+    """Not at each tick, so that a quiet one writes nothing."""
+    leases_seen_at: datetime | None = None
+    """The database's time at its last look at the leases."""
+
+
+_memories: dict[object, _Memory] = {}
+
+
+def _memory() -> _Memory:
+    return _memories.setdefault(connection.settings_dict["NAME"], _Memory())
 
 
 def tick(ladder: bool = True, *, notices: bool = True, chores: bool = True) -> None:
@@ -57,7 +72,7 @@ def tick(ladder: bool = True, *, notices: bool = True, chores: bool = True) -> N
         "notices": delivery.start_sending,
         "housekeeping": housekeeping.clean_up_if_due,
     }
-    if time.monotonic() < _heartbeat_due.get(connection.settings_dict["NAME"], 0):
+    if time.monotonic() < _memory().heartbeat_due:
         del steps["heartbeat"]
     if not chores:
         steps = {name: step for name, step in steps.items() if name not in _CHORES}
@@ -82,7 +97,7 @@ def _database_answers() -> bool:
             cursor.execute("SELECT 1")
     except Exception as error:
         if _failed("first", error):
-            _record_outage()
+            _memory().outage_at = time.monotonic()
             return False
     return True
 
@@ -97,8 +112,8 @@ def _run(name: str, step: Callable[[], object]) -> bool:
                 step()
     except Exception as error:
         outage = _failed(name, error)
-        if not reached or (name == "leases" and outage):
-            _record_outage()
+        if not reached or (outage and name in ("heartbeat", "leases")):
+            _memory().outage_at = time.monotonic()
     return reached
 
 
@@ -111,28 +126,28 @@ def _failed(step: str, error: Exception) -> bool:
     return outage
 
 
-def _record_outage() -> None:
-    _last_outage[connection.settings_dict["NAME"]] = time.monotonic()
-
-
 def _renew_heartbeat() -> None:
     SchedulerHeartbeat.renew()
-    due = time.monotonic() + settings.ARENA_LEASE_SECONDS / 5
-    _heartbeat_due[connection.settings_dict["NAME"]] = due
+    _memory().heartbeat_due = time.monotonic() + settings.ARENA_LEASE_SECONDS / 5
 
 
 def _release_expired_leases() -> None:
-    # While the database was away nobody could renew, so everybody gets one more lease.
-    away_at = _last_outage.get(connection.settings_dict["NAME"], -math.inf)
-    if min(time.monotonic() - away_at, database.seconds_up()) < settings.ARENA_LEASE_SECONDS:
-        return
-    for kind in (Trial, MatchSet, Review, LuckJob):
-        lifecycle.release_expired(kind)
+    """Nobody can renew during an outage, so after one everybody gets one more lease.
+
+    An outage may also pass unseen, as when the database stalls or this process is new. So only a
+    lease that had run out at the look before is taken back: its worker has had time to renew since.
+    """
+    memory, (now, uptime) = _memory(), database.read_clock()
+    before, memory.leases_seen_at = memory.leases_seen_at, now
+    steady_for = min(time.monotonic() - memory.outage_at, uptime.total_seconds())
+    if before and steady_for >= settings.ARENA_LEASE_SECONDS:
+        for kind in job_kinds():
+            lifecycle.release_expired(kind, before)
 
 
 def _update_queued_needs() -> None:
     # After an upgrade no worker has the old engine, and nothing of these has been played yet.
-    for kind in (Trial, MatchSet):
+    for kind in (Trial, MatchSet, SeatJob):
         queued = kind.objects.filter(state=State.QUEUED)
         for old in set(queued.values_list("needs", flat=True).distinct()):
             if (new := needs.with_current_engine(old)) != old:

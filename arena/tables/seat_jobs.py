@@ -56,14 +56,6 @@ def release(job: SeatJob) -> bool:
     return False
 
 
-def recover_jobs() -> None:
-    """Takes jobs back from silent workers, and brings waiting ones up to this code's engine."""
-    lifecycle.release_expired(SeatJob)
-    for job in SeatJob.objects.filter(state=State.QUEUED):
-        if (renewed := needs.with_current_engine(job.needs)) != job.needs:
-            SeatJob.objects.filter(pk=job.pk).update(needs=renewed)
-
-
 def missing_worker_reason(game: Game, players: list[Player]) -> Delay | None:
     """Why no running worker could seat these players, if none could."""
     if not any(player.needs_worker for player in players):

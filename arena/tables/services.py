@@ -288,4 +288,3 @@ def clean_up() -> None:
     due |= tables.filter(moved_at__lt=now - KEPT, kept=True)
     if due.exists():
         close(due)
-    seat_jobs.recover_jobs()

@@ -1,6 +1,7 @@
 """The claim loop of every worker: polling, leases, database outages and hand-back on a stop."""
 
 import _thread
+import errno
 import logging
 import os
 import threading
@@ -26,6 +27,11 @@ logger = logging.getLogger(__name__)
 _POLL_SECONDS = 0.2
 _BUSY_POLL_SECONDS = 0.5
 _BEAT_SECONDS = 7.5
+_HOST_TROUBLE = (
+    *(errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO),
+    # A mounted store whose server is away
+    *(errno.ESTALE, errno.ETIMEDOUT, errno.ENOTCONN, errno.EHOSTDOWN, errno.EHOSTUNREACH),
+)
 
 
 class ClaimLoop(ABC):
@@ -118,7 +124,7 @@ class ClaimLoop(ABC):
         job: Job,
         interrupt: threading.Event,
         play: Callable[[], Callable[[], bool]],
-        on_failure: Callable[[Exception], None],
+        on_failure: Callable[[Exception], None] | None = None,
     ) -> None:
         """Holds the lease during `play`, which returns the call that records the result."""
         self._claims[interrupt] = job
@@ -134,12 +140,24 @@ class ClaimLoop(ABC):
                     connection.close()
                 if isinstance(error, Stopped) or self.stopping:
                     self._persist(partial(lifecycle.hand_back, job))
-                else:
+                elif on_failure:
                     on_failure(error)
+                else:
+                    self._try_again_later(job, error)
             else:
                 logger.info("%s %s %s", self.name, "finished" if held else "no longer held", job)
             finally:
                 del self._claims[interrupt]
+
+    def _try_again_later(self, job: Job, error: Exception) -> None:
+        if _is_host_trouble(error):
+            logger.error("%s hands back %s and will try again: %s", self.name, job, error)
+            self._persist(partial(lifecycle.hand_back, job))
+            self._rest(settings.ARENA_LEASE_SECONDS / 3)
+            return
+        if not isinstance(error, Failure):
+            logger.exception("%s could not play %s", self.name, job)
+        self._persist(partial(lifecycle.fail, job, f"{type(error).__name__}: {error}"))
 
     def _persist(self, write: Callable[[], object]) -> object:
         """Waits out a database that is restarting. Each write is fenced, so repeats are safe."""
@@ -199,3 +217,12 @@ class ClaimLoop(ABC):
             self._sandbox_problem, self._runtimes = str(error), []
         names = [runtime.name for runtime in self._runtimes]
         self._abilities = needs.abilities(not self._sandbox_problem, names)
+
+
+def _is_host_trouble(error: BaseException | None) -> bool:
+    """Whether any job would have failed here just now, so that this one is not to be blamed."""
+    while error is not None:
+        if is_outage(error) or (isinstance(error, OSError) and error.errno in _HOST_TROUBLE):
+            return True
+        error = error.__cause__ or error.__context__
+    return False

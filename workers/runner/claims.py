@@ -1,6 +1,5 @@
 """The worker that plays trials and sets, with Celery or without."""
 
-import errno
 import logging
 import os
 import threading
@@ -19,10 +18,9 @@ from django.db.models.functions import Now
 from tile_arena.arena.bots.models import Status, Trial
 from tile_arena.arena.bots.trials import accept_verdict
 from tile_arena.arena.core import disk
-from tile_arena.arena.core.contract import Failure, Limits
+from tile_arena.arena.core.contract import Limits
 from tile_arena.arena.jobs import lifecycle
 from tile_arena.arena.jobs.broker import SETS, TRIALS
-from tile_arena.arena.jobs.database import is_outage
 from tile_arena.arena.jobs.models import Job, Worker
 from tile_arena.arena.matches import claiming
 from tile_arena.arena.matches.files import require_own_store
@@ -38,11 +36,6 @@ logger = logging.getLogger(__name__)
 
 _FIRST_SET_SECONDS = 30
 """After so long, the trial worker gives a first set up for another upload that is waiting."""
-_HOST_TROUBLE = (
-    *(errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO),
-    # A mounted store whose server is away
-    *(errno.ESTALE, errno.ETIMEDOUT, errno.ENOTCONN, errno.EHOSTDOWN, errno.EHOSTUNREACH),
-)
 _WALL_FACTOR = 20
 """A match that takes this many times its bots' whole CPU budgets means that the worker hangs."""
 
@@ -89,7 +82,7 @@ class Claimer(ClaimLoop):
             return accept
 
         self._note_progress(job)
-        self._run_job(job, interrupt, play, partial(self._on_failure, job))
+        self._run_job(job, interrupt, play)
         self._ended = time.monotonic()
         if isinstance(job, MatchSet):
             self._season_share = job.share if job.purpose == SEASON else ""
@@ -115,16 +108,6 @@ class Claimer(ClaimLoop):
         if match_set and self._season_share and match_set.share == self._season_share:
             self._began = self._ended  # the season pays for the wait
         return match_set
-
-    def _on_failure(self, job: Job, error: Exception) -> None:
-        if _is_host_trouble(error):
-            logger.error("%s hands back %s and will try again: %s", self.name, job, error)
-            self._persist(partial(lifecycle.hand_back, job))
-            self._rest(settings.ARENA_LEASE_SECONDS / 3)
-            return
-        if not isinstance(error, Failure):
-            logger.exception("%s could not play %s", self.name, job)
-        self._persist(partial(lifecycle.fail, job, f"{type(error).__name__}: {error}"))
 
     def _play(self, job: Trial | MatchSet, interrupt: threading.Event) -> Callable[[], bool]:
         """Returns the call that records the result."""
@@ -172,14 +155,3 @@ class Claimer(ClaimLoop):
         if not Worker.objects.filter(name=self.name).update(**fields):
             Worker.objects.create(name=self.name, **fields)
         touch_health_file(settings.ARENA_HOME / "worker.alive")
-
-
-def _is_host_trouble(error: BaseException | None) -> bool:
-    """Whether any job would have failed here just now, so that this one is not to be blamed."""
-    while error is not None:
-        if is_outage(error):
-            return True
-        if isinstance(error, OSError) and error.errno in _HOST_TROUBLE:
-            return True
-        error = error.__cause__ or error.__context__
-    return False

@@ -162,10 +162,7 @@ class LobbyWorker(ClaimLoop):
                 redraw_seeds(job)
             return matches.play_season_set(job, ready_at, stop)
 
-        def failed(error: Exception) -> None:
-            self._persist(partial(lifecycle.fail, job, f"{type(error).__name__}: {error}"))
-
-        self._run_job(job, stop, play, failed)
+        self._run_job(job, stop, play)
 
     def _draw_tables(self, matches: RemoteMatches, free: dict[int, Link]) -> None:
         if disk.free_space() < disk.FreeSpace.ENOUGH:

@@ -82,6 +82,7 @@ class RemoteMatches:
         self, match_set: MatchSet, ready_at: float, stop: threading.Event
     ) -> Callable[[], bool]:
         """Returns the call that records the result."""
+        self._write(require_own_store)
         lineup = [entry.version for entry in match_set.entries.select_related("version__bot")]
         bots = {n: version.bot_id for n, version in enumerate(lineup) if version.bot.remote}
         results = []

@@ -4,7 +4,6 @@ It takes no other kind of job and does one at a time, so reviews neither wait fo
 worker from them. It runs only house bots, and so needs no sandbox.
 """
 
-import logging
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -18,8 +17,7 @@ from tile_arena.arena.history.models import LuckJob, Review
 from tile_arena.arena.history.selectors import log_of
 from tile_arena.arena.history.services import accept_luck
 from tile_arena.arena.jobs import lifecycle
-from tile_arena.arena.jobs.database import is_outage, release_connection
-from tile_arena.arena.jobs.models import Job
+from tile_arena.arena.jobs.database import release_connection
 from tile_arena.bots.luck import match_luck
 from tile_arena.engine.errors import BadRecord
 from tile_arena.engine.game import Json, Move, Step
@@ -27,8 +25,6 @@ from tile_arena.engine.games import get_game
 from tile_arena.engine.records import game_of
 from tile_arena.workers.local.replay import replay_record
 from tile_arena.workers.runner.claim_loop import ClaimLoop
-
-logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 5.0
 """News of a review wakes it sooner. Nobody waits for luck."""
@@ -52,18 +48,10 @@ class ReviewWorker(ClaimLoop):
         """One job of each kind, so that neither can keep the other waiting."""
         stop = threading.Event()
         if review := lifecycle.claim(Review, self.name, ()):
-            play = partial(_review, review, stop)
-            self._run_job(review, stop, play, partial(self._on_failure, review))
+            self._run_job(review, stop, partial(_review, review, stop))
         if luck := lifecycle.claim(LuckJob, self.name, ()):
-            self._run_job(luck, stop, partial(_luck, luck), partial(self._on_failure, luck))
+            self._run_job(luck, stop, partial(_luck, luck))
         return bool(review or luck)
-
-    def _on_failure(self, job: Job, error: Exception) -> None:
-        if is_outage(error):
-            self._persist(partial(lifecycle.hand_back, job))
-            return
-        logger.exception("%s could not do %s", self.name, job)
-        self._persist(partial(lifecycle.fail, job, f"{type(error).__name__}: {error}"))
 
     def _look_at_host(self) -> None:
         """No runtime or sandbox matters to it."""

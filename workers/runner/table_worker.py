@@ -140,7 +140,7 @@ class TableWorker(ClaimLoop):
 
     def _on_failure(self, job: SeatJob, table: UploadedBots, error: Exception) -> None:
         if table.stop.is_set() or is_outage(error):
-            lifecycle.hand_back(job)
+            self._persist(partial(lifecycle.hand_back, job))
             return
         # Somebody is waiting, so there is no time for retries.
         trace = not isinstance(error, Failure)

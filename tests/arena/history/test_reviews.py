@@ -85,6 +85,7 @@ def test_the_review_of_a_silent_worker_is_queued_again(settings):
     review = ask("a")
     lifecycle.claim(Review, "gone", ())
     Review.objects.update(lease_until=timezone.now() - timedelta(minutes=1))
-    scheduler.tick(ladder=False, notices=False)
+    for _ in range(2):
+        scheduler.tick(ladder=False, notices=False)
     review.refresh_from_db()
     assert (review.state, review.failures) == (State.QUEUED, 1)

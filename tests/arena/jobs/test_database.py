@@ -77,7 +77,7 @@ def test_a_worker_frozen_in_its_commit_does_not_block_the_release_of_other_lease
             freeze()
 
     with frozen_in(commit), with_statement_timeout(20):
-        assert lifecycle.release_expired(MatchSet) == 1
+        assert lifecycle.release_expired(MatchSet, Now()) == 1
     assert dict(MatchSet.objects.values_list("pk", "state")) == {
         held.pk: State.DONE,
         other.pk: State.QUEUED,
@@ -93,7 +93,7 @@ def test_a_worker_frozen_in_its_commit_loses_its_row_and_blames_nobody():
             freeze()
 
     with frozen_in(commit) as raised:
-        wait_for(lambda: lifecycle.release_expired(MatchSet), pause=0.05)
+        wait_for(lambda: lifecycle.release_expired(MatchSet, Now()), pause=0.05)
     assert [is_outage(error) for error in raised] == [True]
     assert MatchSet.objects.get().state == State.QUEUED
 
@@ -175,7 +175,8 @@ def test_only_a_temporary_error_is_an_outage(statement, outage):
 
 def test_no_lease_is_released_just_after_the_database_has_started(settings):
     lapsed_claim()
-    for lease, state in [(10**6, State.RUNNING), (sessions.seconds_up(), State.QUEUED)]:
+    uptime = sessions.read_clock()[1].total_seconds()
+    for lease, state in [(10**6, State.RUNNING)] * 2 + [(uptime, State.QUEUED)]:
         settings.ARENA_LEASE_SECONDS = lease
         scheduler.tick(ladder=False)
         assert MatchSet.objects.get().state == state

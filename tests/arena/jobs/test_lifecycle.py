@@ -115,9 +115,9 @@ def test_a_store_that_fills_between_a_sets_two_files_keeps_neither(storage):
 def test_a_stale_worker_can_change_nothing(storage):
     make_set()
     stale = claim("slow")
-    assert lifecycle.release_expired(MatchSet) == 0
+    assert lifecycle.release_expired(MatchSet, Now()) == 0
     let_time_pass()
-    assert lifecycle.release_expired(MatchSet) == 1
+    assert lifecycle.release_expired(MatchSet, Now()) == 1
     fresh = claim("quick")
     assert not lifecycle.renew(stale)
     lifecycle.hand_back(stale)
@@ -133,7 +133,7 @@ def test_a_renewed_lease_is_not_released():
     job = claim()
     let_time_pass()
     assert lifecycle.renew(job)
-    assert lifecycle.release_expired(MatchSet) == 0
+    assert lifecycle.release_expired(MatchSet, Now()) == 0
 
 
 def test_a_set_that_keeps_failing_is_parked_and_blocks_nothing(settings):

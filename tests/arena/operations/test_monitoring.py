@@ -204,5 +204,5 @@ def test_a_job_that_is_taken_back_is_logged_with_its_id(db, caplog):
     silent = make_set()
     MatchSet.objects.update(state="running", lease_until=timezone.now() - timedelta(hours=1))
     caplog.handler.setFormatter(JsonFormatter())
-    lifecycle.release_expired(MatchSet)
+    lifecycle.release_expired(MatchSet, timezone.now())
     assert json.loads(caplog.text).items() >= {"job": silent.pk, "kind": "set"}.items()

@@ -39,7 +39,8 @@ def test_a_step_that_fails_does_not_stop_the_others(caplog, settings):
         mock.patch("tile_arena.arena.ratings.services.tick") as later,
     ):
         scheduler.tick()
-    assert (states(), later.call_count) == ([State.QUEUED], 1)
+        scheduler.tick()
+    assert (states(), later.call_count) == ([State.QUEUED], 2)
     assert "competitions step failed" in caplog.text
 
 
@@ -47,6 +48,7 @@ def test_a_step_that_fails_does_not_stop_the_others(caplog, settings):
 def test_after_an_outage_workers_get_one_more_lease_in_which_to_renew(settings):
     make_set()
     MatchSet.objects.update(state=State.RUNNING, lease_until=Now() - timedelta(seconds=1))
+    scheduler.tick(ladder=False)
     with mock.patch(
         "tile_arena.arena.operations.scheduler.exclusive", side_effect=OperationalError
     ) as attempt:
@@ -165,8 +167,8 @@ def test_an_outage_at_the_first_look_ends_the_tick_and_gives_one_more_lease():
     make_set()
     MatchSet.objects.update(state=State.RUNNING, lease_until=Now() - timedelta(seconds=1))
     away = mock.Mock(side_effect=OperationalError)
-    with mock.patch.dict(scheduler._last_outage, clear=True):
-        with connection.execute_wrapper(away):
-            scheduler.tick()
-        scheduler.tick(ladder=False)
+    scheduler.tick(ladder=False)
+    with connection.execute_wrapper(away):
+        scheduler.tick()
+    scheduler.tick(ladder=False)
     assert (away.call_count, states()) == (1, [State.RUNNING])

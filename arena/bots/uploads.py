@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, NamedTuple, cast
@@ -10,7 +11,6 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
-from django.db.models import Sum
 
 from tile_arena.arena.accounts.models import User
 from tile_arena.arena.bots.models import ARCHIVES, Bot, Trial, Version
@@ -24,6 +24,7 @@ from tile_arena.arena.bots.services import (
     require_owner,
     save_new_bot,
 )
+from tile_arena.arena.core.bulk import totals_by
 from tile_arena.arena.core.disk import FreeSpace, require_space
 from tile_arena.arena.core.errors import Conflict, OverQuota, Refused, TooLarge, Unavailable
 from tile_arena.arena.core.storage import stored_name
@@ -45,9 +46,8 @@ class _Upload(NamedTuple):
     runtime: str
 
 
-def archive_bytes(user: User) -> int:
-    kept = Version.objects.filter(bot__owner=user).exclude(archive="")
-    return int(kept.aggregate(size=Sum("size", default=0))["size"])
+def archive_bytes(*users: int) -> Counter[int]:
+    return totals_by(Version.objects.exclude(archive=""), "size", "bot__owner", users)
 
 
 def create_bot(user: User, game: str, name: str, file: "File[bytes]", description: str = "") -> Bot:
@@ -78,7 +78,7 @@ def _check_quotas(user: User, size: int) -> None:
         return
     check_room_for_version(user)
     # Reports give way, or a talkative bot would keep its author from uploading the fix.
-    if archive_bytes(user) + size > settings.ARENA_MAX_STORAGE_MB << 20:
+    if archive_bytes(user.pk)[user.pk] + size > settings.ARENA_MAX_STORAGE_MB << 20:
         raise OverQuota(
             msg(
                 "Your archives would pass the limit of {0} MiB. Delete the archives of versions "

@@ -1,9 +1,10 @@
-"""Writing many rows at once."""
+"""Writing and totalling many rows at once."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet, Sum
 
 M = TypeVar("M", bound=Model)
 
@@ -19,3 +20,9 @@ def save_all(model: type[M], rows: Iterable[M], fields: Sequence[str]) -> None:
     model._default_manager.bulk_create(
         rows, BATCH, update_conflicts=True, unique_fields=["id"], update_fields=fields
     )
+
+
+def totals_by(rows: QuerySet[M], field: str, key: str, ids: Iterable[int]) -> Counter[int]:
+    """For each of `ids`, the sum of `field` over the rows that have it as their `key`."""
+    theirs = rows.filter(**{f"{key}__in": ids}).order_by().values_list(key)
+    return Counter({pk: int(total) for pk, total in theirs.annotate(total=Sum(field, default=0))})

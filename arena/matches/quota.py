@@ -6,16 +6,16 @@ result is ever refused because of them.
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.conf import settings
-from django.db.models import QuerySet, Sum
 
 from tile_arena.arena.accounts.models import User
-from tile_arena.arena.bots.models import Trial, Version
+from tile_arena.arena.bots.models import Trial
 from tile_arena.arena.bots.reports import pack_report, pack_trimmed_report
 from tile_arena.arena.bots.services import OPERATOR, uploads_today
 from tile_arena.arena.bots.uploads import archive_bytes
+from tile_arena.arena.core.bulk import totals_by
 from tile_arena.arena.core.contract import MatchResult
 from tile_arena.arena.matches.models import Entry, MatchSet, ReportCharge
 
@@ -41,29 +41,18 @@ class Usage(NamedTuple):
 
 
 def usage(user: User) -> Usage:
-    bots = user.bots.filter(retired=False).count()
-    return Usage(bots, uploads_today(user), archive_bytes(user), report_bytes(user))
+    bots, pk = user.bots.filter(retired=False).count(), user.pk
+    return Usage(bots, uploads_today(user), archive_bytes(pk)[pk], _report_bytes(pk)[pk])
 
 
-def report_bytes(user: User) -> int:
-    return _report_bytes([user.pk])[user.pk]
-
-
-def _report_bytes(users: Collection[int]) -> Counter[int]:
-    trials = _totals(Trial.objects.all(), "report_size", "version__bot__owner", users)
-    return trials + _totals(ReportCharge.objects.all(), "size", "user", users)
-
-
-def _totals(rows: QuerySet[Any], size: str, user: str, users: Collection[int]) -> Counter[int]:
-    theirs = rows.filter(**{f"{user}__in": users}).order_by().values_list(user)
-    totals = theirs.annotate(total=Sum(size, default=0))
-    return Counter({pk: int(total) for pk, total in totals})
+def _report_bytes(*users: int) -> Counter[int]:
+    trials = totals_by(Trial.objects.all(), "report_size", "version__bot__owner", users)
+    return trials + totals_by(ReportCharge.objects.all(), "size", "user", users)
 
 
 def _room_and_reports(users: Collection[int]) -> dict[int, tuple[int, int]]:
     """What each one's archives leave of their quota, and what their reports take, in bytes."""
-    archives = _totals(Version.objects.exclude(archive=""), "size", "bot__owner", users)
-    reports = _report_bytes(users)
+    archives, reports = archive_bytes(*users), _report_bytes(*users)
     quota = settings.ARENA_MAX_STORAGE_MB << 20
     limited = User.objects.filter(pk__in=users).exclude(username=OPERATOR)
     return {pk: (quota - archives[pk], reports[pk]) for pk in limited.values_list("pk", flat=True)}

@@ -6,7 +6,7 @@ import secrets
 import signal
 import socket
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
@@ -52,10 +52,10 @@ def worker_roles(count: int, sets: Q = EVERY, lobby: bool = True) -> dict[str, R
     }
     if count:
         roles["trial worker"] = partial(_work, f"{prefix}/trials", True, sets)
-        roles["table worker"] = partial(_seat_bots, f"{prefix}/tables")
-        roles["review worker"] = partial(_review, f"{prefix}/reviews")
+        roles["table worker"] = partial(_poll, TableWorker, f"{prefix}/tables")
+        roles["review worker"] = partial(_poll, ReviewWorker, f"{prefix}/reviews", _SETS_NICENESS)
     if count and lobby:
-        roles["lobby"] = partial(_hold_lobby, f"{prefix}/lobby")
+        roles["lobby"] = partial(_poll, LobbyWorker, f"{prefix}/lobby")
     return roles
 
 
@@ -103,19 +103,9 @@ def _work(name: str, trials_only: bool, sets: Q) -> None:
             claimer.poll()
 
 
-def _seat_bots(name: str) -> None:
-    with _serving(TableWorker(name)) as worker:
-        worker.poll()
-
-
-def _review(name: str) -> None:
-    os.nice(_SETS_NICENESS)
-    with _serving(ReviewWorker(name)) as worker:
-        worker.poll()
-
-
-def _hold_lobby(name: str) -> None:
-    with _serving(LobbyWorker(name)) as worker:
+def _poll(make: Callable[[str], ClaimLoop], name: str, niceness: int = 0) -> None:
+    os.nice(niceness)
+    with _serving(make(name)) as worker:
         worker.poll()
 
 

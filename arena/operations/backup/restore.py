@@ -7,7 +7,6 @@ from contextlib import suppress
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
-from django.apps import apps
 from django.conf import settings
 from django.core.files import File
 from django.core.management.color import no_style
@@ -18,7 +17,7 @@ from django.db.migrations.executor import MigrationExecutor
 from tile_arena.arena.core.contract import Failure
 from tile_arena.arena.core.locks import exclusive
 from tile_arena.arena.core.storage import store
-from tile_arena.arena.jobs.models import Job, State
+from tile_arena.arena.jobs.models import State, job_kinds
 from tile_arena.arena.operations.backup import rows
 from tile_arena.arena.operations.backup.schema import (
     Schema,
@@ -164,9 +163,8 @@ def _store(reader: Reader, name: str, made: set[str]) -> None:
 
 def _forget_workers(schema: Schema) -> None:
     """Their jobs wait again, with nothing held against them."""
-    jobs = [model._meta.label_lower for model in apps.get_models() if issubclass(model, Job)]
     then = schema.models
-    for label in then.keys() & jobs:
+    for label in then.keys() & {kind._meta.label_lower for kind in job_kinds()}:
         running = then[label]._base_manager.filter(state=State.RUNNING)
         running.update(state=State.QUEUED, lease_until=None)
     if workers := then.get("matches.worker"):

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from django.apps import apps
 from django.db import Error
 from django.db.models import Count, Max, Min, Q, Sum
 from django.db.models.functions import Now
@@ -20,7 +19,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from tile_arena.arena.core.disk import disks
-from tile_arena.arena.jobs.models import UNFINISHED, Job, State, Worker
+from tile_arena.arena.jobs.models import UNFINISHED, State, Worker, job_kinds
 from tile_arena.arena.matches.models import Match, Seat
 from tile_arena.arena.operations.monitoring.readiness import service_status
 from tile_arena.arena.ratings.models import Ladder
@@ -93,20 +92,19 @@ def _disks() -> Iterator[Metric]:
 def _jobs() -> Iterator[Metric]:
     jobs = GaugeMetricFamily("arena_jobs", "Unfinished jobs.", labels=["kind", "state"])
     failures, lapsed, oldest = {}, {}, {}
-    for model in apps.get_models():
-        if issubclass(model, Job):
-            kind = str(model._meta.verbose_name)
-            found = model._default_manager.filter(state__in=UNFINISHED).aggregate(
-                **{state.value: Count("pk", filter=Q(state=state)) for state in UNFINISHED},
-                failed=Sum("failures", default=0),
-                lapsed=Count("pk", filter=Q(state=State.RUNNING, lease_until__lt=Now())),
-                oldest=Min("created_at", filter=Q(state=State.QUEUED, held=False)),
-                now=Max(Now()),
-            )
-            for state in UNFINISHED:
-                jobs.add_metric([kind, state.value], found[state.value])
-            failures[kind], lapsed[kind] = found["failed"], found["lapsed"]
-            oldest[kind] = _age(found["oldest"], found["now"])
+    for model in job_kinds():
+        kind = str(model._meta.verbose_name)
+        found = model._default_manager.filter(state__in=UNFINISHED).aggregate(
+            **{state.value: Count("pk", filter=Q(state=state)) for state in UNFINISHED},
+            failed=Sum("failures", default=0),
+            lapsed=Count("pk", filter=Q(state=State.RUNNING, lease_until__lt=Now())),
+            oldest=Min("created_at", filter=Q(state=State.QUEUED, held=False)),
+            now=Max(Now()),
+        )
+        for state in UNFINISHED:
+            jobs.add_metric([kind, state.value], found[state.value])
+        failures[kind], lapsed[kind] = found["failed"], found["lapsed"]
+        oldest[kind] = _age(found["oldest"], found["now"])
     yield jobs
     yield _gauge("job_failures", "Failed attempts of unfinished jobs.", "kind", failures)
     yield _gauge("lapsed_leases", "Jobs that the scheduler has yet to take back.", "kind", lapsed)

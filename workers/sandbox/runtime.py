@@ -9,9 +9,13 @@ CPU_LAYOUT = "/sys/devices/system/cpu"
 """Where things are inside the sandbox."""
 
 _SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+_AS_IN_C = ["ADDRESS", "COLLATE", "IDENTIFICATION", "MEASUREMENT", "MESSAGES", "MONETARY"]
+_AS_IN_C += ["NAME", "NUMERIC", "PAPER", "TELEPHONE", "TIME"]
 _FIXED = {
     "ARENA_BOT": "1",
     "LANG": "C.UTF-8",
+    # These act the same in both locales, and each program on the way would load a file for each.
+    **{f"LC_{category}": "C" for category in _AS_IN_C},
     "USER": "bot",
     "PYTHONHASHSEED": "0",
     "PYTHONUNBUFFERED": "1",

@@ -4,21 +4,31 @@ The first process never plays, so every fork starts with the same memory, as a n
 This module checks for what a fork does not copy, or does not keep to itself. Linux only.
 """
 
+import contextlib
 import gc
 import os
+import select
 import stat
 import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 MOST_MB = "ARENA_FORK_MB"
-"""The variable by which the sandbox allows forking, to a bot that holds no more than this."""
+"""The variable by which the sandbox allows forking: a quarter of the memory limit, which is the
+most that the loaded bot may hold."""
 OFFER = "arena_forks"
 """A key in the first reply of a bot that does fork."""
 NEXT_MATCH = b'{"type":"arena_fork"}\n'
 """The referee's line after a match. A new fork sends it back, or else the bot exits."""
 
 _WRITABLE = ("/bot", "/tmp")
+_FASTEST_GROWTH = 4096
+"""Megabytes a second: about as fast as one core can fill new memory."""
+_ONLY_WAIT = """\
+import os
+status = os.waitstatus_to_exitcode(os.wait()[1])
+os._exit(status if status >= 0 else 128 - status)
+"""
 
 
 class Fork:
@@ -43,13 +53,21 @@ def fork_for_each_match(requests: int, replies: int) -> Fork | None:
     try:
         if MOST_MB not in os.environ or not _is_safe((requests, replies, 2)):
             return None
+        generators = _generators()
+        if any(map(_has_been_used, generators)):
+            return None
         at_first = _shared_state()
-    except (OSError, KeyError, ValueError):  # such as with no /proc
+    except (
+        OSError,
+        AttributeError,
+        KeyError,
+        ValueError,
+    ):  # such as with no /proc, or an old NumPy
         return None
     # Python would seed a fork's `random` afresh, though the bot may have seeded it.
     random = sys.modules.get("random")
     chance = random.getstate() if random and hasattr(random, "getstate") else None
-    has_drawn = _watch_generators()
+    has_drawn = _watch(generators)
     gc.freeze()  # a collection would copy every page that holds an object
     greeting = b""
     while True:
@@ -61,6 +79,7 @@ def fork_for_each_match(requests: int, replies: int) -> Fork | None:
             os.write(replies, greeting)
             return Fork(told, has_drawn)
         os.close(told)
+        _give_way_if_it_grows(child, heard)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         try:
             with open(heard, "rb", buffering=0) as pipe:
@@ -96,26 +115,68 @@ def _is_safe(streams: tuple[int, ...]) -> bool:
     )
 
 
-def _watch_generators() -> Callable[[], bool]:
-    """Gives a test of whether a random generator that exists now has been used since.
+def _give_way_if_it_grows(child: int, heard: int) -> None:
+    """Returns as the fork ends. If it takes half of the memory limit first, frees all of ours.
+
+    The limit counts this process too, and a bot that fits alone must not fail because of it.
+    """
+    quarter = int(os.environ[MOST_MB])
+    while (held := _held_by_others() >> 20) <= 2 * quarter:
+        if select.select([heard], [], [], (3 * quarter - held) / _FASTEST_GROWTH)[0]:
+            return
+        if os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            return
+    os.set_inheritable(heard, True)
+    os.execv(sys.executable, [sys.executable, "-IS", "-c", _ONLY_WAIT])
+
+
+def _held_by_others() -> int:
+    """Bytes in the sandbox's other processes, and in its files, which are in memory too."""
+    pages = 0
+    for process in _processes() - {os.getpid()}:
+        with contextlib.suppress(OSError), open(f"/proc/{process}/statm", "rb") as figures:
+            pages += int(figures.read().split()[1])
+    disks = [disk for disk in map(os.statvfs, _WRITABLE) if not disk.f_flag & os.ST_RDONLY]
+    files = sum((disk.f_blocks - disk.f_bfree) * disk.f_frsize for disk in disks)
+    return pages * os.sysconf("SC_PAGE_SIZE") + files
+
+
+def _generators() -> list[Any]:
+    """The random generators of Python and NumPy that exist now."""
+    homes = {"_random": "Random", "numpy.random": "BitGenerator"}
+    kinds = tuple(getattr(sys.modules[home], homes[home]) for home in homes if home in sys.modules)
+    gc.unfreeze()  # or the list would leave out what the bot has frozen
+    return [each for each in gc.get_objects() if issubclass(type(each), kinds)]
+
+
+def _state_of(generator: Any) -> Any:
+    """A tuple for one of Python's, and bytes for one of NumPy's."""
+    if isinstance(generator, python := sys.modules["_random"].Random):
+        return python.getstate(generator)
+    import pickle
+
+    return pickle.dumps(generator.state)
+
+
+def _has_been_used(generator: Any) -> bool:
+    """Since it was seeded. What the bot chose with it would then be the same in every fork."""
+    # A Mersenne Twister has 624 numbers, and is at the end of them until its first draw.
+    if isinstance(state := _state_of(generator), tuple):
+        return state[-1] not in (0, 624)  # a `SystemRandom` stays at 0
+    if generator.seed_seq is None:  # as after `numpy.random.seed`
+        return bool(generator.state["state"]["pos"] != 624)
+    return bool(state != _state_of(type(generator)(generator.seed_seq)))
+
+
+def _watch(generators: list[Any]) -> Callable[[], bool]:
+    """Gives a test of whether one of these, or PyTorch's default one, has been used since now.
 
     Nothing tells whether the bot has seeded one, so a fork may neither repeat it nor seed it anew.
     """
-    readers: dict[type, Callable[[Any], object]] = {}
-    if python := sys.modules.get("_random"):
-        readers[python.Random] = python.Random.getstate
-    if numpy := sys.modules.get("numpy.random"):
-        import pickle
-
-        readers[numpy.BitGenerator] = lambda generator: pickle.dumps(generator.state)
-    gc.unfreeze()  # or the list would leave out what the bot has frozen
-    kinds = tuple(readers)
-    found = [each for each in gc.get_objects() if issubclass(type(each), kinds)]
     of_torch = getattr(sys.modules.get("torch"), "default_generator", None)
 
     def states() -> object:
-        own = [readers[kind](each) for each in found for kind in kinds if isinstance(each, kind)]
-        return own, of_torch and of_torch.get_state().tolist()
+        return list(map(_state_of, generators)), of_torch and of_torch.get_state().tolist()
 
     at_first = states()
     return lambda: states() != at_first

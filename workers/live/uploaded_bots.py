@@ -87,7 +87,7 @@ class UploadedBots:
             self._follow(live)
 
     def _seat(self, live: LiveMatch, number: int, entrant: Entrant, held: ExitStack) -> None:
-        bot = load_bot(entrant, live.game, Limits(), None)
+        bot = load_bot(entrant, live.game, Limits(), None, forks=False)
         assert isinstance(bot, ReadyBot)
         seat = BotSeat(number, bot, live.game, Limits(), self._tick)
         held.callback(seat.close)

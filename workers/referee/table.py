@@ -51,8 +51,9 @@ def as_failure() -> Iterator[None]:
 
 
 def load_bot(
-    entrant: Entrant, game: Game, limits: Limits, sandbox: Sandbox | None
+    entrant: Entrant, game: Game, limits: Limits, sandbox: Sandbox | None, *, forks: bool = True
 ) -> HouseBot | ReadyBot:
+    """Turn `forks` off for one slow match: a forked bot uses a little CPU time as it waits."""
     if entrant.own:
         return OwnBot(entrant.own)
     if entrant.folder is None:
@@ -63,7 +64,7 @@ def load_bot(
         raise Failure(f"the folder of {entrant.name} is not as it was checked: {error}") from None
     runtime, folder = get_runtime(manifest.runtime), entrant.folder.absolute()
     program = Program(
-        manifest.command, folder, runtime, limits.memory_mb, may_fork=manifest.may_fork
+        manifest.command, folder, runtime, limits.memory_mb, may_fork=forks and manifest.may_fork
     )
     return ReadyBot(manifest, program, sandbox or require_sandbox())
 

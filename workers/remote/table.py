@@ -46,7 +46,9 @@ class RemoteTable:
         seeds = {"seeds": [f"{s:032x}" for s in plan.seeds], "commitment": commitment(plan.seeds)}
         with as_failure():
             bots = [
-                self._seats[n].sit if n in self._seats else load_bot(each, game, plan.limits, None)
+                self._seats[n].sit
+                if n in self._seats
+                else load_bot(each, game, plan.limits, None, forks=False)
                 for n, each in enumerate(plan.entrants)
             ]
             match = game.start(plan.rules, plan.seeds[deal], _names(plan.entrants, order))

@@ -91,7 +91,6 @@ class Bubblewrap:
         # The environment goes by argument: bubblewrap's own must not heed a bot's PATH.
         variables = runtime.environment(program.folder)
         if program.may_fork:
-            # At worst a fork holds the loaded bot's memory twice, and the limit counts both.
             variables[forking.MOST_MB] = str(program.memory_mb // 4)
         for name, value in variables.items():
             words += ["--setenv", name, value]

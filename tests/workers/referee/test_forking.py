@@ -93,12 +93,35 @@ def rare(name, start, turn=""):
         rare("a timer", "import signal; signal.alarm(999)"),
         rare("no children to wait for", "import signal as s; s.signal(s.SIGCHLD, s.SIG_IGN)"),
         rare("much of its memory", "table = b'x' * (70 << 20)"),
+        pytest.param("style = random.choice('ab')", "", id="a random choice as it loads"),
+        rare("the same by NumPy", "import numpy.random as r; r.randint(2)"),
+        rare(
+            "by a generator of NumPy's", "import numpy.random as r; (g := r.default_rng()).random()"
+        ),
     ],
 )
 def test_what_a_fork_would_lose_or_leave_behind_costs_a_new_start(start, turn, tmp_path):
     seats, _ = play(tmp_path, start=start, turn=turn)
     assert [seat.fault_count for seat in seats] == [0, 0]
     assert loads(seats) == [1, 1]
+
+
+_CHANGES_ITS_TABLE_AND_GROWS = """\
+if self.turns == 1:
+    table[::4096] = bytes(len(table) >> 12)
+    for _ in range(170):
+        seen.append(b"x" * (1 << 20))
+        time.sleep(0.002)"""
+
+
+@pytest.mark.parametrize("cgroups", [True, pytest.param(False, marks=pytest.mark.long)])
+def test_a_bot_that_fits_its_memory_alone_also_fits_as_a_fork(cgroups, tmp_path):
+    sandbox = require_sandbox() if cgroups else replace(require_sandbox(), cgroups=Cgroups())
+    start = "import time; table = bytearray(b'x') * (40 << 20)"
+    turn = f"{_CHANGES_ITS_TABLE_AND_GROWS}\n    print('parent', os.getppid())"
+    seats, _ = play(tmp_path, start=start, turn=turn, sandbox=sandbox)
+    assert [seat.fault_count for seat in seats] == [0, 0]
+    assert "parent 2" in seats[0].stderr  # so it was a fork
 
 
 _OF_NUMPY = "import numpy.random as r; own = r.default_rng()"
@@ -135,7 +158,7 @@ def test_a_seeded_generator_gives_each_match_the_seeds_numbers(tmp_path):
 
 @pytest.mark.long
 def test_generators_that_it_does_not_use_are_no_hindrance(tmp_path):
-    seats, _ = play(tmp_path, start=f"{_OF_NUMPY}\n{_LIKE_TORCH}")
+    seats, _ = play(tmp_path, start=f"{_OF_NUMPY}\n{_LIKE_TORCH}\nimport secrets; r.seed(1)")
     assert loads(seats) == [1, 0]
 
 
@@ -146,7 +169,12 @@ def test_a_file_that_is_only_written_as_it_loads_is_no_hindrance(tmp_path):
 
 @pytest.mark.parametrize(
     ("turn", "detail"),
-    [("sys.exit(3)", "exited with status 3"), ("os.kill(os.getpid(), 11)", "Segmentation fault")],
+    [
+        ("sys.exit(3)", "exited with status 3"),
+        ("os.kill(os.getpid(), 11)", "Segmentation fault"),
+        ("table = b'x' * (150 << 20); os.system('sleep 0.3'); sys.exit(4)", "exited with status 4"),
+        ("table = b'x' * (260 << 20)", "more than its 256 MiB"),
+    ],
 )
 def test_a_forks_death_is_reported_as_the_bots(turn, detail, tmp_path):
     (seat,), _ = play(tmp_path, turn=turn, seeds=(1,))

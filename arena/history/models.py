@@ -13,7 +13,7 @@ from tile_arena.arena.jobs.models import Job
 
 @dataclass(frozen=True)
 class Holder:
-    """Whoever a seat or a review belongs to: an account, or else a browser."""
+    """Whoever holds a seat at a table, a match or a review: an account, or else a browser."""
 
     user: int | None
     visitor: str

@@ -1,14 +1,14 @@
 """Reads of a person's record: their matches, a match's log, and their statistics."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from django.db.models import Count, Max, QuerySet
 
 from tile_arena.arena.history.models import Holder, Kind, PlayedMatch, PlayedSeat
-from tile_arena.arena.ratings.figures import statistics_in_logs, value_of
+from tile_arena.arena.ratings.figures import flat_sums, statistics_in_logs, value_of
 from tile_arena.arena.ratings.places import MeanPlace, adjusted_place, shared_places
 from tile_arena.arena.ratings.selectors import Figure
 from tile_arena.bots.house import house_bots
@@ -89,7 +89,7 @@ def summarise(game: Game, seats: QuerySet[PlayedSeat], partners: bool) -> Summar
     everyone = PlayedSeat.objects.filter(match__in=seats.values("match"))
     for row in everyone.values_list(*columns, named=True):
         tables[row.match].append(row)
-    own, field = _Totals(), _Totals()
+    own, field = [], []
     met: dict[tuple[str, str], Meetings] = {}
     results: list[tuple[float, float | None]] = []
     for match, seat in seats.values_list("match", "seat"):
@@ -97,18 +97,18 @@ def summarise(game: Game, seats: QuerySet[PlayedSeat], partners: bool) -> Summar
             continue
         place = shared_places([row.place for row in table])[seat]
         results.append((place, table[seat].luck))
-        own.add(table[seat].place, table[seat].score, table[seat].tallies)
+        own.append(table[seat])
         rivals = [table[(seat + n) % SEATS] for n in ((1, 3) if partners else (1, 2, 3))]
         for key in {(row.kind, row.name) for row in rivals}:
             meetings = met.get(key) or met.setdefault(key, Meetings(*key))
             meetings.matches += 1
             meetings.places += place
         for row in rivals:
-            field.add(row.place, row.score, row.tallies)
+            field.append(row)
             meetings, lead = met[row.kind, row.name], row.place - table[seat].place
             meetings.seats += 1
             meetings.above += 0.5 if lead == 0 else lead > 0
-    mine, theirs = own.sums(), field.sums()
+    mine, theirs = _sums(own), _sums(field)
     figures = [
         Figure(each.name, each.label, each.is_share, value_of(mine, each), value_of(theirs, each))
         for each in statistics_in_logs(game)
@@ -129,23 +129,10 @@ def summarise(game: Game, seats: QuerySet[PlayedSeat], partners: bool) -> Summar
     )
 
 
-class _Totals:
-    def __init__(self) -> None:
-        self._places: Counter[int] = Counter()
-        self._tallies: dict[str, int] = defaultdict(int)
-        self._score = 0
-
-    def add(self, place: int, score: int, tallies: dict[str, int]) -> None:
-        self._places[place] += 1
-        self._score += score
-        for name, count in tallies.items():
-            self._tallies[name] += count
-
-    def sums(self) -> dict[str, float]:
-        """As `value_of` takes them."""
-        return {
-            "matches": self._places.total(),
-            "score": self._score,
-            **{f"place.{place}": count for place, count in self._places.items()},
-            **{f"tally.{name}": count for name, count in self._tallies.items()},
-        }
+def _sums(seats: list[Any]) -> dict[str, float]:
+    places, tallies = [0] * SEATS, defaultdict[str, int](int)
+    for seat in seats:
+        places[seat.place - 1] += 1
+        for name, count in seat.tallies.items():
+            tallies[name] += count
+    return flat_sums(places, tallies, matches=len(seats), score=sum(seat.score for seat in seats))

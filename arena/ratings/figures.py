@@ -1,6 +1,6 @@
 """The statistics of a bot's page, and their values from a flat mapping of sums. No Django."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from tile_arena.engine.game import Game, Statistic
 
@@ -30,6 +30,12 @@ def statistics_in_logs(game: Game) -> list[Statistic]:
     """Without CPU time and faults, which no log holds."""
     measured = ("cpu_ms_per_move", "faults_per_match", "faulty_matches")
     return [each for each in statistics_of(game) if each.name not in measured]
+
+
+def flat_sums(places: Iterable[int], tallies: Mapping[str, int], **sums: float) -> dict[str, float]:
+    """As `value_of` takes them. `places` say how often each was taken, from the first."""
+    sums |= {f"place.{place}": count for place, count in enumerate(places, 1)}
+    return sums | {f"tally.{name}": count for name, count in tallies.items()}
 
 
 def value_of(totals: Mapping[str, float], statistic: Statistic) -> float | None:

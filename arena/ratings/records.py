@@ -14,6 +14,7 @@ from tile_arena.arena.core.bulk import save_all
 from tile_arena.arena.matches.models import Entry, MatchSet, Seat
 from tile_arena.arena.matches.placings import read_placings
 from tile_arena.arena.ratings import policy
+from tile_arena.arena.ratings.figures import flat_sums
 from tile_arena.arena.ratings.ladders import charge_owners
 from tile_arena.arena.ratings.models import Ladder, LadderSet, Record
 from tile_arena.engine.messages import msg
@@ -30,11 +31,7 @@ _LONGEST_TRANSACTION = timedelta(minutes=10)
 
 def totals_of(entry: Entry) -> dict[str, float]:
     """An entry's sums in one flat mapping, so that any number of them add up by key."""
-    return {
-        **{name: getattr(entry, name) for name in _SUMS},
-        **{f"place.{place}": count for place, count in enumerate(entry.places, 1)},
-        **{f"tally.{name}": count for name, count in entry.tallies.items()},
-    }
+    return flat_sums(entry.places, entry.tallies, **{name: getattr(entry, name) for name in _SUMS})
 
 
 def count_results(ladder: Ladder) -> None:

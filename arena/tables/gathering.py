@@ -11,10 +11,11 @@ from django.utils import timezone
 
 from tile_arena.arena.core import news
 from tile_arena.arena.core.errors import Conflict, Forbidden, Refused
+from tile_arena.arena.core.locks import exclusive
+from tile_arena.arena.history.models import Holder
 from tile_arena.arena.tables import pacing, services
 from tile_arena.arena.tables.models import GUEST, NAME_LENGTH, LiveTable, Person, Player
 from tile_arena.arena.tables.opponents import find_opponent
-from tile_arena.arena.tables.services import Visitor
 from tile_arena.bots.house import REFERENCE
 from tile_arena.engine.game import SEATS
 from tile_arena.engine.games import get_game
@@ -34,20 +35,17 @@ def clean_name(text: str) -> str:
     return name
 
 
-def open_for_friends(table: LiveTable, host: Visitor, name: str) -> LiveTable:
+def open_for_friends(table: LiveTable, host: Holder, name: str) -> LiveTable:
     """Stores a new table whose lineup is four bots. People take their places."""
     table.friends, table.started, table.seated = True, False, True
-    name = clean_name(name)
-    with services.opening(table, host):
-        _seat(table, host, name, 0)
-    return table
+    return services.open_table(table, host, name=clean_name(name))
 
 
-def join(key: str, visitor: Visitor, name: str, place: int | None = None) -> None:
+def join(key: str, holder: Holder, name: str, place: int | None = None) -> None:
     """Takes that place, or any that is free. Somebody who has a seat moves."""
     with _gathering(key) as table:
         free = set(range(SEATS)) - set(table.people.values_list("place", flat=True))
-        own = services.people_of(*visitor).filter(table=table).first()
+        own = services.people_of(holder).filter(table=table).first()
         if own and place in (None, own.place):
             return
         if place is not None and place not in free:
@@ -60,8 +58,8 @@ def join(key: str, visitor: Visitor, name: str, place: int | None = None) -> Non
             lineup[own.place], lineup[place] = lineup[place], lineup[own.place]
             Person.objects.filter(pk=own.pk).update(place=place)
         else:
-            services.check_quota(visitor)
-            _seat(table, visitor, clean_name(name), place)
+            services.check_quota(holder)
+            services.add_person(table, holder, place, clean_name(name))
 
 
 def remove(by: Person, person: int) -> None:
@@ -80,46 +78,38 @@ def start(by: Person) -> None:
         _start(table)
 
 
-def rematch(person: Person, visitor: Visitor, address: str) -> LiveTable:
+def rematch(person: Person, holder: Holder) -> LiveTable:
     """Seats them as before at the next table, which starts once all who stayed have come."""
     old = person.table
     if not old.over:
         raise Conflict(msg("The match is not over yet."))
-    if old.rematch is None or old.rematch.over:
-        try:
-            _open_rematch(person, visitor, address)
-        except services.StaleTable:  # another has just opened it
-            old.refresh_from_db()
-    if (new := old.rematch) is None:
-        raise services.closed_table()
+    with exclusive(services.OPENING, wait=True), transaction.atomic():
+        if not (new := LiveTable.objects.filter(previous=old, over=False).first()):
+            new = services.open_table(_next_table(old), holder, person.place, person.name)
+            LiveTable.objects.filter(pk=old.pk).update(rematch=new)
     with suppress(_Started), _gathering(new.key) as table:
         taken = table.people.filter(place=person.place).exists()
-        if not services.people_of(*visitor).filter(table=table).exists():
-            join(table.key, visitor, person.name, None if taken else person.place)
+        if not services.people_of(holder).filter(table=table).exists():
+            join(table.key, holder, person.name, None if taken else person.place)
         if table.people.count() >= old.people.filter(left=False).count():
             _start(table)
         news.publish(old.topic)
     return new
 
 
-def _open_rematch(person: Person, visitor: Visitor, address: str) -> None:
+def _next_table(old: LiveTable) -> LiveTable:
     """Each uploaded bot plays with its present version."""
-    old = person.table
     game = get_game(old.game)
     players = [
         (not each.is_visitor and find_opponent(game, each.name, each.character))
         or Player(REFERENCE, each.character, REFERENCE)
         for each in old.players
     ]
-    table = services.new_table(game, game.rule_book.load(old.rules), players, address)
+    table = services.new_table(game, game.rule_book.load(old.rules), players)
     for name in ("friends", "seated", "turn_seconds", "bank_seconds", "claim_seconds"):
         setattr(table, name, getattr(old, name))
     table.started = False
-    with services.opening(table, visitor):
-        _seat(table, visitor, person.name, person.place)
-        if not LiveTable.objects.filter(pk=old.pk, rematch=old.rematch).update(rematch=table):
-            raise services.StaleTable(msg("The table has moved on."))
-    old.rematch = table
+    return table
 
 
 @contextmanager
@@ -135,10 +125,6 @@ def _gathering(key: str) -> Iterator[LiveTable]:
             lineup=table.lineup, revision=F("revision") + 1, moved_at=timezone.now()
         )
         news.publish(table.topic)
-
-
-def _seat(table: LiveTable, visitor: Visitor, name: str, place: int) -> None:
-    table.people.create(place=place, visitor=visitor.cookie_hash, user_id=visitor.user, name=name)
 
 
 def _require_host(table: LiveTable, person: Person) -> None:

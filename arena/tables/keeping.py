@@ -27,8 +27,6 @@ def keep(live: LiveMatch, at: datetime) -> None:
             return PlayedSeat(
                 kind=Kind.PERSON, name=person.name, character=player.character, **holder.fields
             )
-        if player.is_visitor:
-            return PlayedSeat(kind=Kind.PERSON)
         if player.version is not None:
             return PlayedSeat(kind=Kind.UPLOADED, name=player.name, number=player.number)
         return PlayedSeat(kind=Kind.HOUSE, name=player.level, character=player.character)

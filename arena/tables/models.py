@@ -1,12 +1,12 @@
 """A live table, its people and moves, and the job that runs its uploaded bots."""
 
-import secrets
 from typing import NamedTuple
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from tile_arena.arena.history.models import new_key
 from tile_arena.arena.jobs.models import Job
 
 NAME_LENGTH = 20
@@ -33,10 +33,6 @@ class Player(NamedTuple):
     @property
     def needs_worker(self) -> bool:
         return not self.level and self.version is not None
-
-
-def new_key() -> str:
-    return secrets.token_hex(8)
 
 
 class Pause(models.TextChoices):

@@ -2,19 +2,18 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from itertools import groupby
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from tile_arena.arena.accounts.models import User
 from tile_arena.arena.core import news
 from tile_arena.arena.core.errors import Conflict, Missing, OverQuota, Refused, Unavailable
 from tile_arena.arena.core.locks import exclusive
@@ -30,6 +29,9 @@ from tile_arena.engine.game import Game
 from tile_arena.engine.messages import msg
 from tile_arena.engine.options import Rules
 
+OPENING = "opening a table"
+"""The lock under which tables are counted and stored."""
+
 KEPT = timedelta(days=7)
 """How long a finished table stays open. Its match is in its people's records."""
 
@@ -42,11 +44,6 @@ _IDLE = timedelta(minutes=30)
 _Result = TypeVar("_Result")
 
 
-class Visitor(NamedTuple):
-    cookie_hash: str
-    user: int | None = None
-
-
 class StaleTable(Conflict):
     """Another request or worker has moved at the table since it was read, or closed it."""
 
@@ -55,16 +52,16 @@ def hash_cookie(cookie: str) -> str:
     return hashlib.sha256(cookie.encode(errors="replace")).hexdigest()
 
 
-def people_of(visitor: str, user: int | None = None) -> QuerySet[Person]:
-    """The seats that this cookie's hash, and this account, hold."""
-    own = Q(visitor=visitor, user=None)
-    return Person.objects.filter(own | Q(user=user) if user else own, left=False)
+def people_of(holder: Holder) -> QuerySet[Person]:
+    own = Q(visitor=holder.visitor, user=None)
+    return Person.objects.filter(own | Q(user=holder.user) if holder.user else own, left=False)
 
 
-def adopt_guest(visitor: str, user: User) -> None:
+def adopt_guest(holder: Holder) -> None:
     """A guest has signed in, and their seats become the account's: one at each table."""
-    people_of(visitor).exclude(table__people__user=user).update(user=user)
-    history.adopt(Holder(user.pk, visitor))
+    seats = people_of(Holder(None, holder.visitor))
+    seats.exclude(table__people__user=holder.user).update(user=holder.user)
+    history.adopt(holder)
 
 
 def friends_table(key: str) -> LiveTable | None:
@@ -76,10 +73,9 @@ def closed_table() -> Missing:
     return Missing(msg("This table has been closed, or was opened in another browser."))
 
 
-def new_table(game: Game, rules: Rules, players: Sequence[Player], address: str = "") -> LiveTable:
+def new_table(game: Game, rules: Rules, players: Sequence[Player]) -> LiveTable:
     """Not stored yet."""
     return LiveTable(
-        address=address,
         game=game.name,
         game_version=game.version,
         rules=rules.to_json(),
@@ -88,48 +84,32 @@ def new_table(game: Game, rules: Rules, players: Sequence[Player], address: str 
     )
 
 
-@contextmanager
-def opening(table: LiveTable, visitor: Visitor) -> Iterator[None]:
-    """Stores the table if there is room for it. The block seats its first person."""
-    with exclusive("opening a table", wait=True), transaction.atomic():
+def open_table(table: LiveTable, holder: Holder, place: int = 0, name: str = "") -> LiveTable:
+    """Stores a new table if there is room for it, and seats its first person."""
+    with exclusive(OPENING, wait=True), transaction.atomic():
         if not settings.ARENA_MAX_TABLES:
             raise Unavailable(msg("This arena has no tables for people."))
-        check_quota(visitor)
-        _make_room(table.address)
+        check_quota(holder)
+        _make_room(holder.address)
+        table.address = holder.address
         table.save()
-        yield
-
-
-def open_table(
-    visitor: str,
-    game: Game,
-    rules: Rules,
-    players: Sequence[Player],
-    *,
-    user: int | None = None,
-    address: str = "",
-    seed: int | None = None,
-    seated: bool = False,
-    played: Iterable[Mapping[int, object]] = (),
-) -> LiveTable:
-    """For one person. `seed`, `seated` and `played` set up a position, and are never theirs."""
-    table = new_table(game, rules, players, address)
-    table.seed, table.seated = table.seed if seed is None else f"{seed:032x}", seated
-    with opening(table, Visitor(visitor, user)):
-        place = next(n for n, player in enumerate(players) if player.is_visitor)
-        table.people.create(place=place, visitor=visitor, user_id=user)
-    live = load(table)
-    for moves in played:
-        for seat, move in moves.items():
-            live.answer(seat, move)
-    pacing.advance(live)
-    save(live)
+        add_person(table, holder, place, name)
     return table
 
 
-def check_quota(visitor: Visitor) -> None:
+def open_alone(table: LiveTable, holder: Holder) -> LiveTable:
+    """The first of its lineup is the person."""
+    change(load(open_table(table, holder)), pacing.advance)
+    return table
+
+
+def add_person(table: LiveTable, holder: Holder, place: int, name: str) -> None:
+    table.people.create(place=place, visitor=holder.visitor, user_id=holder.user, name=name)
+
+
+def check_quota(holder: Holder) -> None:
     most = settings.ARENA_MAX_TABLES_A_VISITOR
-    if people_of(*visitor).filter(table__over=False).count() >= most:
+    if people_of(holder).filter(table__over=False).count() >= most:
         raise OverQuota(
             msg("You may have {0} unfinished matches. Finish or leave one first.", most)
         )

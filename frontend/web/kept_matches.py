@@ -1,24 +1,15 @@
-"""A visitor's kept matches as pages show them: who may open one, its players, and its replay."""
+"""A visitor's kept matches as pages show them: their players' names, and their replays."""
 
 from collections.abc import Sequence
 
-from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from tile_arena.arena.history.models import Holder, Kind, PlayedMatch, PlayedSeat
+from tile_arena.arena.history.models import Kind, PlayedSeat
 from tile_arena.arena.history.selectors import log_of
-from tile_arena.arena.tables.services import hash_cookie
 from tile_arena.engine.games import get_game
 from tile_arena.frontend.web.games.replay import Replay
-from tile_arena.frontend.web.live import visitors
 from tile_arena.frontend.web.live.characters import as_reader, characters, level_names
 from tile_arena.frontend.web.replays import build_replay, part_with
-
-
-def holder_of(request: HttpRequest, cookie: str = "") -> Holder:
-    """Give the `cookie` if the answer will set it."""
-    visitor = hash_cookie(cookie or visitors.cookie_of(request))
-    return Holder(request.user.pk, visitor, visitors.network_of(request))
 
 
 def player_label(kind: str, name: str) -> str:
@@ -40,7 +31,7 @@ def seat_names(seats: Sequence[PlayedSeat], own: int) -> list[str]:
 
 def replay_of_seat(own: PlayedSeat, hand: int = 1) -> Replay:
     """The part that holds `hand`. Raises `BadRecord`."""
-    match: PlayedMatch = own.match
+    match = own.match
     replay = build_replay(get_game(match.game), log_of(match), part_with(hand, match.hands))
     replay.names = seat_names(list(match.seats.all()), own.seat)
     # A replay's captions and verdicts are in the third person.

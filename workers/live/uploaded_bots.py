@@ -31,12 +31,14 @@ _EXTRA_PAUSE_CHANCE = 0.25
 """How often a bot's thinking time is doubled, so that a long wait need not mean a call to weigh."""
 
 
-def _versions_at(table: LiveTable) -> tuple[dict[int, Version], set[int]]:
-    """Those that may play, by id, and the ids of those that were retired or deleted."""
+def _versions_at(table: LiveTable) -> dict[int, Version] | None:
+    """By id. If any was retired or deleted, a house bot takes over from it, and this gives None."""
     wanted = {each.version for each in table.players if each.version and each.needs_worker}
     found = Version.objects.select_related("bot").filter(pk__in=wanted, bot__retired=False)
     versions = {version.pk: version for version in found if not version.is_deleted}
-    return versions, wanted - versions.keys()
+    if withdrawn := wanted - versions.keys():
+        services.replace_with_house_bots(table.pk, withdrawn)
+    return None if withdrawn else versions
 
 
 class UploadedBots:
@@ -63,11 +65,7 @@ class UploadedBots:
         `playable` gives a version's built folder, and the bots run inside `reserve()`.
         """
         table = LiveTable.objects.filter(pk=self.table_id, over=False).first()
-        if table is None:
-            return
-        versions, withdrawn = _versions_at(table)
-        if withdrawn:
-            services.replace_with_house_bots(table.pk, withdrawn)
+        if table is None or (versions := _versions_at(table)) is None:
             return
         live = services.load(table)
         with ExitStack() as held:
@@ -106,8 +104,7 @@ class UploadedBots:
         while not live.match.over and live.table.lineup == lineup:
             if live.match.deals != deals:
                 deals = live.match.deals
-                if withdrawn := _versions_at(live.table)[1]:
-                    services.replace_with_house_bots(self.table_id, withdrawn)
+                if _versions_at(live.table) is None:
                     return
                 for seat in self._seats.values():
                     seat.new_hand()

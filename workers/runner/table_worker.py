@@ -94,11 +94,8 @@ class TableWorker(ClaimLoop):
             if not self._memory.try_acquire():
                 return
             if claimed := lifecycle.claim(SeatJob, self.name, self._abilities, Q(pk=job.pk)):
-                table, memory, self._memory = (
-                    UploadedBots(job.table_id),
-                    self._memory,
-                    Reservation(0),
-                )
+                table, memory = UploadedBots(job.table_id), self._memory
+                self._memory = Reservation(0)
                 thread = threading.Thread(target=self._serve_table, args=(claimed, table, memory))
                 self._held.append(_Held(claimed.seats, table, thread))
                 thread.start()

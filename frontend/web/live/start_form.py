@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple, get_args, get_origin
 from django.utils.translation import gettext as _
 
 from tile_arena.arena.core.errors import Refused, Unavailable
+from tile_arena.arena.history.models import Holder
 from tile_arena.arena.tables import gathering, seat_jobs, services
 from tile_arena.arena.tables.models import GUEST, LiveTable, Player
 from tile_arena.arena.tables.opponents import find_opponent
-from tile_arena.arena.tables.services import Visitor
 from tile_arena.bots.house import REFERENCE, house_bots
 from tile_arena.engine.errors import BadRules
 from tile_arena.engine.game import SEATS, Game
@@ -135,20 +135,18 @@ class StartForm:
         except BadRules as error:
             raise Refused(capfirst(translated(error)), "rules") from None
 
-    def open_table(self, visitor: Visitor, network: str) -> LiveTable:
+    def open_alone(self, holder: Holder) -> LiveTable:
         """Raises `Refused`."""
         rules, own = self.rules(), Player(GUEST, self.seats()[0].character)
         players = [own, *self._bots(self.seats()[1:])]
-        return services.open_table(
-            visitor.cookie_hash, self.game, rules, players, user=visitor.user, address=network
-        )
+        return services.open_alone(services.new_table(self.game, rules, players), holder)
 
-    def open_for_friends(self, host: Visitor, network: str, name: str) -> LiveTable:
+    def open_for_friends(self, host: Holder, name: str) -> LiveTable:
         """Raises `Refused`."""
         clock, seconds = self.values["clock"], self.values["claim_seconds"]
         if clock not in CLOCKS or seconds not in CLAIM_SECONDS:
             raise Refused(_("Choose one of the clocks."), "clock")
-        table = services.new_table(self.game, self.rules(), self._bots(self.seats()), network)
+        table = services.new_table(self.game, self.rules(), self._bots(self.seats()))
         table.turn_seconds, table.bank_seconds = CLOCKS[clock]
         table.claim_seconds = int(seconds) if self.setup.has_claims else 0
         return gathering.open_for_friends(table, host, name)

@@ -12,24 +12,32 @@ from django.utils.crypto import salted_hmac
 
 from tile_arena.arena.accounts.client_identity import client_address
 from tile_arena.arena.accounts.models import User
+from tile_arena.arena.history.models import Holder
 from tile_arena.arena.tables.models import NAME_LENGTH, Person
-from tile_arena.arena.tables.services import (
-    Visitor,
-    adopt_guest,
-    closed_table,
-    hash_cookie,
-    people_of,
-)
+from tile_arena.arena.tables.services import adopt_guest, closed_table, hash_cookie, people_of
 
 COOKIE = "visitor"
 
 _COOKIE_LENGTH = 43
 
 
-def cookie_of(request: HttpRequest) -> str:
-    """The one that was sent, or else a new one."""
-    sent = request.COOKIES.get(COOKIE, "")
-    return sent if len(sent) == _COOKIE_LENGTH else secrets.token_urlsafe(32)
+def _cookie_of(request: HttpRequest) -> str:
+    """The one that was sent, or else a new one, which is the same throughout the request."""
+    if len(sent := request.COOKIES.get(COOKIE, "")) == _COOKIE_LENGTH:
+        return sent
+    return str(vars(request).setdefault("new_visitor", secrets.token_urlsafe(32)))
+
+
+def holder_of(request: HttpRequest) -> Holder:
+    """The hash tells addresses apart without storing one."""
+    address = salted_hmac("tables", client_address(request) or "", algorithm="sha256").hexdigest()
+    return Holder(request.user.pk, hash_cookie(_cookie_of(request)), address)
+
+
+def with_cookie(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+    """For an answer that gives the browser something to hold."""
+    set_cookie(response, COOKIE, _cookie_of(request))
+    return response
 
 
 def set_cookie(response: HttpResponse, name: str, value: str) -> None:
@@ -41,20 +49,11 @@ def set_cookie(response: HttpResponse, name: str, value: str) -> None:
 @receiver(user_logged_in)
 def _signed_in(request: HttpRequest, user: User, **_more: object) -> None:
     if COOKIE in request.COOKIES:
-        adopt_guest(hash_cookie(cookie_of(request)), user)
-
-
-def network_of(request: HttpRequest) -> str:
-    """Tells addresses apart without storing one."""
-    return salted_hmac("tables", client_address(request) or "", algorithm="sha256").hexdigest()
-
-
-def visitor_of(request: HttpRequest, cookie: str) -> Visitor:
-    return Visitor(hash_cookie(cookie), request.user.pk)
+        adopt_guest(Holder(user.pk, hash_cookie(_cookie_of(request))))
 
 
 def own_seats(request: HttpRequest) -> QuerySet[Person]:
-    return people_of(*visitor_of(request, cookie_of(request))).select_related("table")
+    return people_of(holder_of(request)).select_related("table")
 
 
 def own_seat(request: HttpRequest, key: str) -> Person:

@@ -46,23 +46,19 @@ def gathering_page(
     status = error.status if error else 200
     response = render(request, "web/play/gathering.html", context, status=status)
     # Now and not at joining, or a double click would take two seats with two cookies.
-    visitors.set_cookie(response, visitors.COOKIE, visitors.cookie_of(request))
-    return response
+    return visitors.with_cookie(request, response)
 
 
 @require_POST
 def join(request: HttpRequest, key: str) -> HttpResponse:
-    table, cookie = _friends_table(key), visitors.cookie_of(request)
     name, place = request.POST.get("name", ""), int_param(request.POST, "place")
     try:
-        gathering.join(key, visitors.visitor_of(request, cookie), name, place)
+        gathering.join(_friends_table(key).key, visitors.holder_of(request), name, place)
     except Refused as error:
         if (table := _friends_table(key)).started:
             raise
         return gathering_page(request, table, error)
-    response = redirect("web:table", table.key)
-    visitors.set_cookie(response, visitors.COOKIE, cookie)
-    return response
+    return visitors.with_cookie(request, redirect("web:table", key))
 
 
 @require_POST
@@ -79,9 +75,8 @@ def start(request: HttpRequest, key: str) -> HttpResponse:
 
 @require_POST
 def rematch(request: HttpRequest, key: str) -> HttpResponse:
-    person, cookie = visitors.own_seat(request, key), visitors.cookie_of(request)
-    visitor, network = visitors.visitor_of(request, cookie), visitors.network_of(request)
-    return redirect("web:table", gathering.rematch(person, visitor, network).key)
+    table = gathering.rematch(visitors.own_seat(request, key), visitors.holder_of(request))
+    return redirect("web:table", table.key)
 
 
 async def follow(socket: PageSocket, key: str) -> None:

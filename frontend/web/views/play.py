@@ -48,17 +48,15 @@ def start(request: HttpRequest, name: str) -> HttpResponse:
         return _form_page(request, StartForm(game, remembered | _last_values(request.GET)))
     sent = _last_values(request.POST)
     form = StartForm(game, sent if "rules" in sent else remembered | sent)
-    cookie = visitors.cookie_of(request)
-    visitor, network = visitors.visitor_of(request, cookie), visitors.network_of(request)
+    holder = visitors.holder_of(request)
     try:
         if "friends" in sent:
-            table = form.open_for_friends(visitor, network, sent.get("name", ""))
+            table = form.open_for_friends(holder, sent.get("name", ""))
         else:
-            table = form.open_table(visitor, network)
+            table = form.open_alone(holder)
     except Refused as error:
         return _form_page(request, form, error)
-    response = redirect("web:table", table.key)
-    visitors.set_cookie(response, visitors.COOKIE, cookie)
+    response = visitors.with_cookie(request, redirect("web:table", table.key))
     visitors.set_cookie(response, form_cookie, urlencode(form.values_to_remember()))
     return response
 

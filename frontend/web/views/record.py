@@ -24,7 +24,8 @@ from tile_arena.engine.errors import BadRecord
 from tile_arena.engine.games import get_game
 from tile_arena.engine.records import gzipped
 from tile_arena.frontend.web import replays
-from tile_arena.frontend.web.kept_matches import holder_of, player_label, replay_of_seat, seat_names
+from tile_arena.frontend.web.kept_matches import player_label, replay_of_seat, seat_names
+from tile_arena.frontend.web.live.visitors import holder_of
 from tile_arena.frontend.web.pages import int_param, refusal
 from tile_arena.frontend.web.views.replay import VIEWER
 
@@ -73,13 +74,17 @@ def own_seat(request: HttpRequest, key: str) -> PlayedSeat:
     seats = seats.select_related("match").prefetch_related("match__seats")
     if seat := seats.first():
         return seat
-    tables = LiveTable.objects.filter(key=key, people__in=people_of(holder.visitor, holder.user))
+    tables = LiveTable.objects.filter(key=key, people__in=people_of(holder))
     if tables.filter(over=False).exists():
         raise Conflict(_("The log shows every tile, so it is there only once the match is over."))
     keep_finished(tables)
     if seat := seats.first():
         return seat
     raise Missing(_("This match is not in your record. If you played it with an account, sign in."))
+
+
+def match_offer(key: str, seat: int) -> dict[str, Any]:
+    return {"address": reverse("web:review-match", args=[key]), "seat": seat}
 
 
 @require_safe
@@ -105,7 +110,7 @@ def replay(request: HttpRequest, key: str) -> HttpResponse:
         "file_name": _("Your match"),
         "kept": own.match,
         "start": f"#hand=1&seat={own.seat}",
-        "offer": {"address": reverse("web:review-match", args=[key]), "seat": own.seat},
+        "offer": match_offer(key, own.seat),
     }
     return render(request, VIEWER, context)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
+from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
@@ -19,13 +19,13 @@ from tile_arena.engine.errors import BadRecord, IllegalMove
 from tile_arena.engine.game import SEATS
 from tile_arena.engine.games import get_game
 from tile_arena.frontend.web import replays
-from tile_arena.frontend.web.kept_matches import holder_of, replay_of_seat
-from tile_arena.frontend.web.live import visitors
+from tile_arena.frontend.web.kept_matches import replay_of_seat
 from tile_arena.frontend.web.live.characters import level_names
+from tile_arena.frontend.web.live.visitors import holder_of, with_cookie
 from tile_arena.frontend.web.notes import notes_of_review
 from tile_arena.frontend.web.pages import int_param, no_content_if_seen, refusal
 from tile_arena.frontend.web.translation import translated
-from tile_arena.frontend.web.views.record import own_seat
+from tile_arena.frontend.web.views.record import match_offer, own_seat
 from tile_arena.frontend.web.views.replay import VIEWER, file_offer
 from tile_arena.workers.local.verdicts import stored_verdicts
 
@@ -52,11 +52,9 @@ def review_file(request: HttpRequest) -> HttpResponse:
         packed = b""
     if not packed:
         raise Refused(_("The record did not arrive. Open it again."))
-    cookie, name = visitors.cookie_of(request), request.POST.get("name", "")
-    review = reviews.review_file(holder_of(request, cookie), name, packed, _seat(request))
-    response = redirect("web:review", review.key)
-    visitors.set_cookie(response, visitors.COOKIE, cookie)
-    return response
+    name = request.POST.get("name", "")
+    review = reviews.review_file(holder_of(request), name, packed, _seat(request))
+    return with_cookie(request, redirect("web:review", review.key))
 
 
 def _own_review(request: HttpRequest, key: str) -> Review:
@@ -118,10 +116,7 @@ def review_page(request: HttpRequest, key: str) -> HttpResponse:
 def _offer(review: Review) -> dict[str, Any]:
     """The form that asks for another seat, or for this one again."""
     if review.match:
-        return {
-            "address": reverse("web:review-match", args=[review.match.key]),
-            "seat": review.seat,
-        }
+        return match_offer(review.match.key, review.seat)
     return file_offer(review.file_name, bytes(review.file)) | {"seat": review.seat}
 
 

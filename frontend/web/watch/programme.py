@@ -16,7 +16,7 @@ from tile_arena.arena.core.errors import Missing
 from tile_arena.arena.jobs import lobby
 from tile_arena.arena.matches.models import LADDER, Match
 from tile_arena.arena.matches.selectors import MatchFilter, match_ids
-from tile_arena.bots.house import house_bots
+from tile_arena.bots.playing import play
 from tile_arena.engine import game as engine
 from tile_arena.engine.chance import derive
 from tile_arena.engine.errors import BadRecord
@@ -123,10 +123,6 @@ def exhibition_piece(name: str, number: int, hand: int) -> Json:
 
 @cache
 def _exhibition(name: str, number: int) -> engine.Match:
-    game, seed = get_game(name), derive(number, "exhibition")
     names = [f"{_LEVEL} {letter}" for letter in ascii_uppercase[:SEATS]]
-    match = game.start(game.rule_book.make(None, game.short_options), seed, names)
-    bots = [house_bots(game)[_LEVEL].make(derive(seed, each)) for each in names]
-    while not match.over:
-        match.play({seat: bots[seat].choose(match.view(seat)) for seat in match.to_move})
-    return match
+    seed, options = derive(number, "exhibition"), get_game(name).short_options
+    return play(name, [_LEVEL] * SEATS, seed, None, names=names, **options)

@@ -50,7 +50,7 @@ def test_tables_that_finished_before_there_were_records_are_kept_once(caplog):
     Move.objects.filter(table__key=broken.key).update(answer={})
     services.close(LiveTable.objects.filter(key=left.key))
     ada = make_user()
-    services.adopt_guest(holder_at(recent).visitor, ada)
+    services.adopt_guest(Holder(ada.pk, holder_at(recent).visitor))
     services.clean_up()
 
     assert set(PlayedMatch.objects.values_list("key", flat=True)) == {recent.key, old.key, left.key}

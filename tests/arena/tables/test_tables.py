@@ -13,6 +13,7 @@ from django.utils import timezone
 from tests.factories import make_version
 from tests.workers.helpers import GAMES, short_rules
 from tile_arena.arena.core.errors import OverQuota, Refused, Unavailable
+from tile_arena.arena.history.models import Holder
 from tile_arena.arena.operations import scheduler
 from tile_arena.arena.operations.backup.schema import Schema, applied_migrations
 from tile_arena.arena.tables import pacing, services
@@ -26,9 +27,11 @@ on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 EASY = Player("easy", level="easy")
 
 
-def open_table(visitor="ayse", game="riichi", against=(EASY,) * 3, **options):
-    players = [Player("Guest"), *against]
-    return services.open_table(visitor, get_game(game), short_rules(game), players, **options)
+def open_table(visitor="ayse", game="riichi", against=(EASY,) * 3, address="", seed=None):
+    table = services.new_table(get_game(game), short_rules(game), [Player("Guest"), *against])
+    table.seed = table.seed if seed is None else f"{seed:032x}"
+    services.open_alone(table, Holder(None, visitor, address)).refresh_from_db()
+    return table
 
 
 def rebuilt(table):
@@ -218,6 +221,6 @@ def test_a_table_from_before_there_were_people_keeps_its_visitor_turn_and_moves(
         then["tables.move"].objects.create(table=table, **row)
     call_command("migrate", verbosity=0)
     services.clean_up()
-    person = services.people_of("ayse").get()
+    person = services.people_of(Holder(None, "ayse")).get()
     assert (person.place, person.turn) == (0, {"took": True})
     assert services.load(person.table).match.log() == live.match.log()

@@ -5,6 +5,7 @@ import secrets
 from typing import NamedTuple
 from unittest import mock
 
+from tile_arena.arena.history.models import Holder
 from tile_arena.arena.tables import gathering, pacing, services
 from tile_arena.arena.tables.live_match import LiveMatch
 from tile_arena.arena.tables.models import LiveTable, Player
@@ -95,7 +96,7 @@ def seat_friends(game, seed=1, places=range(4), clock=(30, 60), claims=3, agains
     table = services.new_table(game, game.rule_book.make(None, options), bots)
     table.seed, table.claim_seconds = f"{seed:032x}", claims
     table.turn_seconds, table.bank_seconds = clock
-    visitors = [services.Visitor(services.hash_cookie(cookie)) for cookie in cookies]
+    visitors = [Holder(None, services.hash_cookie(cookie)) for cookie in cookies]
     gathering.open_for_friends(table, visitors[0], "Ayşe")
     for visitor, name, place in zip(visitors, ("", "Bora", "Cem", "Dila"), places, strict=False):
         gathering.join(table.key, visitor, name, place)
@@ -118,16 +119,15 @@ def open_table(
         for each in (against if isinstance(against, list | tuple) else [against] * 3)
     ]
     players.insert(seat or 0, Player("Guest"))
-    table = services.open_table(
-        services.hash_cookie(cookie),
-        game,
-        game.rule_book.make(rules, options),
-        players,
-        address=address,
-        seed=seed,
-        seated=seat is not None,
-        played=played,
-    )
+    table = services.new_table(game, game.rule_book.make(rules, options), players)
+    table.seed, table.seated = f"{seed:032x}", seat is not None
+    holder = Holder(None, services.hash_cookie(cookie), address)
+    live = services.load(services.open_table(table, holder, seat or 0))
+    for moves in played:
+        for mover, move in moves.items():
+            live.answer(mover, move)
+    pacing.advance(live)
+    services.save(live)
     return Seated(table.key, cookie)
 
 
@@ -157,7 +157,7 @@ def finished_among_friends(**options):
 
 
 def rematch(seated):
-    return gathering.rematch(seated.person, services.Visitor(seated.person.visitor), "")
+    return gathering.rematch(seated.person, Holder(None, seated.person.visitor))
 
 
 def skip_pauses(page, **settings):

@@ -13,6 +13,7 @@ from tests.frontend.web.live_twins import Riichi
 from tests.frontend.web.riichi_scenes import scene
 from tests.frontend.web.test_pages import text
 from tests.frontend.web.test_play import contested_discard, start, visitor_at
+from tile_arena.arena.history.models import Holder
 from tile_arena.arena.operations.account_deletion import delete_account
 from tile_arena.arena.tables import pacing, services
 from tile_arena.arena.tables.models import LiveTable, Person, Player
@@ -325,7 +326,7 @@ def test_the_match_goes_on_for_the_others_until_the_last_has_left(party):
     visitor_at(first).post(f"{first.path}leave/")
     assert 'id="table-data"' not in visitor_at(first).get(first.path).text
     user = make_user()
-    services.adopt_guest(second.person.visitor, user)
+    services.adopt_guest(Holder(user.pk, second.person.visitor))
     delete_account(user)
     assert list(Person.objects.values_list("name", flat=True)) == ["Ayşe", "", "Cem"]
     assert party.pages[2].listen()["prompt"]

@@ -74,6 +74,8 @@ class PlayedSeat(Held):
     place = models.PositiveSmallIntegerField()
     score = models.BigIntegerField()
     tallies = models.JSONField()
+    stand_ins = models.JSONField(default=list, help_text="Which of its moves a bot made, from 0.")
+    counts = models.BooleanField(default=True, help_text="In its holder's statistics.")
     luck = models.FloatField(null=True, help_text="In places. Null until it is worked out.")
 
     class Meta:

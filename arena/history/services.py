@@ -25,7 +25,7 @@ _OF_A_GUEST = ~Q(visitor="")
 def keep_match(
     key: str, game: Game, rules: Rules, match: Match, seats: Sequence[PlayedSeat], at: datetime
 ) -> None:
-    """`seats` are unsaved, and say only who sat there. A repeat changes nothing."""
+    """`seats` are unsaved, and say only who played. A repeat changes nothing."""
     first, *events = match.log()
     fields = {
         "game": game.name,

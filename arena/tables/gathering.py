@@ -4,6 +4,7 @@ import secrets
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import F
@@ -20,6 +21,9 @@ from tile_arena.bots.house import REFERENCE
 from tile_arena.engine.game import SEATS
 from tile_arena.engine.games import get_game
 from tile_arena.engine.messages import msg
+
+_HOST_ABSENCE = timedelta(minutes=1)
+"""Long enough to send the link from another app."""
 
 
 class _Started(Conflict):
@@ -65,16 +69,30 @@ def join(key: str, holder: Holder, name: str, place: int | None = None) -> None:
 def remove(by: Person, person: int) -> None:
     """The host may remove anybody, and anybody themselves. The last to go closes the table."""
     with _gathering(by.table.key) as table:
-        if person != by.pk:
-            _require_host(table, by)
+        if person != by.pk and table.people.first() != by:
+            raise _only_the_host()
         table.people.filter(pk=person).delete()
         if not table.people.exists():
             services.close(LiveTable.objects.filter(pk=table.pk))
 
 
+def may_start(person: Person) -> bool:
+    """The host is whoever has sat there longest. If they have gone, anybody with a seat may."""
+    host = person.table.people.first()
+    return host is not None and (host == person or host.seen_at < timezone.now() - _HOST_ABSENCE)
+
+
+def note_waiting(table: LiveTable, holder: Holder) -> bool:
+    """Their page is connected. Says whether they may start the match."""
+    own = services.people_of(holder).filter(table=table)
+    own.update(seen_at=timezone.now())
+    return any(map(may_start, own))
+
+
 def start(by: Person) -> None:
     with suppress(_Started), _gathering(by.table.key) as table:
-        _require_host(table, by)
+        if not may_start(by):
+            raise _only_the_host()
         _start(table)
 
 
@@ -98,11 +116,12 @@ def rematch(person: Person, holder: Holder) -> LiveTable:
 
 
 def _next_table(old: LiveTable) -> LiveTable:
-    """Each uploaded bot plays with its present version."""
+    """Each uploaded bot plays with its present version, and a free seat at the table's level."""
     game = get_game(old.game)
+    level = next((each.level for each in old.players if each.level and not each.version), REFERENCE)
     players = [
         (not each.is_visitor and find_opponent(game, each.name, each.character))
-        or Player(REFERENCE, each.character, REFERENCE)
+        or Player(level, each.character, level)
         for each in old.players
     ]
     table = services.new_table(game, game.rule_book.load(old.rules), players)
@@ -127,10 +146,8 @@ def _gathering(key: str) -> Iterator[LiveTable]:
         news.publish(table.topic)
 
 
-def _require_host(table: LiveTable, person: Person) -> None:
-    """The host is whoever has sat there longest."""
-    if table.people.first() != person:
-        raise Forbidden(msg("Only the host can do that."))
+def _only_the_host() -> Forbidden:
+    return Forbidden(msg("Only the host can do that."))
 
 
 def _start(table: LiveTable) -> None:

@@ -14,6 +14,9 @@ from tile_arena.engine.errors import EngineError
 
 logger = logging.getLogger(__name__)
 
+_MOST_STAND_INS = 0.1
+"""If a bot made a greater share of a person's moves, the result is not their own."""
+
 
 def keep(live: LiveMatch, at: datetime) -> None:
     """In a transaction that has locked the table's row. Somebody who left early gets it too."""
@@ -32,6 +35,10 @@ def keep(live: LiveMatch, at: datetime) -> None:
         return PlayedSeat(kind=Kind.HOUSE, name=player.level, character=player.character)
 
     seats = [seat(place) for place in live.match.seating]
+    for number, each in enumerate(seats):
+        faults = [answer.fault for answer in live.answers if answer.seat == number]
+        each.stand_ins = [n for n, fault in enumerate(faults) if fault]
+        each.counts = len(each.stand_ins) <= _MOST_STAND_INS * len(faults)
     keep_match(table.key, live.game, live.game.rule_book.load(table.rules), live.match, seats, at)
     LiveTable.objects.filter(pk=table.pk).update(kept=True)
 

@@ -134,6 +134,11 @@ class LiveMatch(MatchSoFar):
         return {seat: one for seat, one in self.people.items() if not (one.away or one.left)}
 
     @property
+    def host(self) -> int | None:
+        """The seat of whoever has sat there longest, of those who are present."""
+        return min(self.present, key=lambda seat: self.people[seat].pk, default=None)
+
+    @property
     def has_company(self) -> bool:
         """Whether several people still hold seats. Even one who is away may be looking on."""
         return not self.table.over and sum(not one.left for one in self.people.values()) > 1

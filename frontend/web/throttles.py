@@ -41,12 +41,16 @@ def seconds_to_wait(request: HttpRequest) -> int:
         return count_request(request, f"logs/{client_address(request)}", rate // 20, 60)
     if asked.startswith("POST /play/"):
         return count_request(request, f"starts/{client_address(request)}", rate // 10, 60)
-    return seconds_to_wait_at_a_table(request) if request.path_info.startswith("/tables/") else 0
+    if request.path_info.startswith(("/watch/tables/", "/ws/watch/")):
+        # Spectators have no cookie, and must not use up what the players beside them have.
+        return count_request(request, f"watching/{client_address(request)}", 4 * rate // 3, 20)
+    at_a_table = request.path_info.startswith(("/tables/", "/ws/tables/"))
+    return seconds_to_wait_at_a_table(request) if at_a_table else 0
 
 
 def admit_socket(request: HttpRequest) -> None:
     """Opening a table's socket counts as a request. The page tries again if it is refused."""
-    if wait := seconds_to_wait_at_a_table(request):
+    if wait := seconds_to_wait(request):
         raise Unavailable(msg("Too many requests. Try again in {0} s.", wait))
 
 

@@ -86,8 +86,11 @@ class _Say(_Request):
 
 
 class _StandIn(_Request, tag="stand_in"):
-    def act(self, view: SeatView, live: LiveMatch) -> None:
+    def act(self, view: SeatView, live: LiveMatch) -> Json | None:
+        if view.seat != live.host:
+            return {"refused": {"why": _("Only the host can do that.")}}
         services.stand_in(live)
+        return None
 
 
 _DECODER = msgspec.json.Decoder(_Move | _Ask | _Hold | _Ready | _Back | _Say | _StandIn)

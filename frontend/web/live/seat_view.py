@@ -105,6 +105,7 @@ class SeatView(MatchSoFar):
             "company": live.has_company,
             "people": [_public(live.people.get(seat)) for seat in range(SEATS)],
             "delay": _delay(live),
+            "host": live.host == self.seat,
             "ending": (self._told.get("ending") or self._ending(live)) if table.over else None,
             "rematch": _waiting_for_a_rematch(live),
         }

@@ -10,7 +10,7 @@ from tile_arena.arena.core import news
 from tile_arena.arena.core.errors import Refused
 from tile_arena.arena.tables import gathering, pacing, services
 from tile_arena.arena.tables.models import NAME_LENGTH, LiveTable
-from tile_arena.engine.game import SEATS
+from tile_arena.engine.game import SEATS, Json
 from tile_arena.frontend.web.live import visitors
 from tile_arena.frontend.web.live.characters import seat_profiles
 from tile_arena.frontend.web.live.start_form import StartForm
@@ -35,6 +35,7 @@ def gathering_page(
         "table": table,
         "own": own,
         "host": host,
+        "may_start": own and gathering.may_start(own),
         "role": stranger if own is None else "host" if own == host else "guest",
         "seats": [(people.get(n), one) for n, one in enumerate(seat_profiles(table.players))],
         "link": site_url(request) + reverse("web:table", args=[table.key]),
@@ -82,14 +83,20 @@ def rematch(request: HttpRequest, key: str) -> HttpResponse:
 async def follow(socket: PageSocket, key: str) -> None:
     """It ends at the start, after which a revision would count hidden moves."""
 
+    def look() -> Json:
+        if (table := _friends_table(key)).started:
+            return {"started": True}
+        may_start = gathering.note_waiting(table, visitors.holder_of(socket.request))
+        return {"revision": table.revision, "mayStart": may_start}
+
     async def push() -> None:
         table, told = await socket.run(_friends_table, key), None
         with news.changes(table.topic) as changed:
-            while not (table := await socket.run(_friends_table, key)).started:
-                if told != table.revision:
-                    await socket.send({"revision": (told := table.revision)})
+            while "started" not in (now := await socket.run(look)):
+                if now != told:
+                    await socket.send(told := now)
                 await news.wait(changed, pacing.BEAT.total_seconds())
-        await socket.send({"started": True})
+        await socket.send(now)
 
     admit_socket(socket.request)
     await socket.push_only(push())

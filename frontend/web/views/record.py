@@ -55,16 +55,19 @@ def record(request: HttpRequest) -> HttpResponse:
         listed = seats.select_related("match").defer("match__log").prefetch_related("match__seats")
         rows = Paginator(listed, _PAGE).get_page(request.GET.get("page"))
         context |= {"shown": shown, "rows": rows, "matches": [(s, _result(s)) for s in rows]}
-        if rows.number == 1 and rows:
-            summary = selectors.summarise(get_game(shown.game), seats, shown.partners)
+        if rows.number == 1 and (counted := seats.filter(counts=True)).exists():
+            summary = selectors.summarise(get_game(shown.game), counted, shown.partners)
             opponents = [(player_label(met.kind, met.name), met) for met in summary.opponents]
             context |= {"statistics": summary, "opponents": opponents}
     return render(request, "web/record/page.html", context)
 
 
-def _result(own: PlayedSeat) -> list[tuple[str, PlayedSeat]]:
+def _result(own: PlayedSeat) -> list[tuple[str, PlayedSeat, int]]:
+    """Each seat with its name and the score that placed it, which for partners is their sum."""
     seats = list(own.match.seats.all())
-    return sorted(zip(seat_names(seats, own.seat), seats, strict=True), key=lambda x: x[1].place)
+    scores = [s.score + own.match.partners * seats[s.seat - 2].score for s in seats]
+    named = zip(seat_names(seats, own.seat), seats, scores, strict=True)
+    return sorted(named, key=lambda row: row[1].place)
 
 
 def own_seat(request: HttpRequest, key: str) -> PlayedSeat:

@@ -122,17 +122,21 @@ def _offer(review: Review) -> dict[str, Any]:
 
 def _reviewed(request: HttpRequest, review: Review) -> dict[str, Any]:
     text = reviews.record_of(review)
+    left_out = []
     if review.match:
         game, title = get_game(review.match.game), _("Your match")
         shown = replay_of_seat(own_seat(request, review.match.key))
+        left_out = review.match.seats.get(seat=review.seat).stand_ins
     else:
         (game, shown), title = replays.replay_of_file(text), review.file_name
     verdicts = stored_verdicts(game, text, review.seat, reviews.answers_of(review))
+    verdicts = [one for number, one in enumerate(verdicts) if number not in left_out]
     notes = notes_of_review(verdicts, review.seat, level_names()[reviews.REVIEWER])
     hand, move = next(((one.hand, one.move) for one in verdicts if one.differs), (1, 0))
     return replays.viewer_context(game, shown, notes=notes) | {
         "file_name": title,
         "kept": review.match,
+        "left_out": len(left_out),
         "start": f"#hand={hand}&move={move}&seat={review.seat}&open=0",
         "offer": _offer(review),
     }

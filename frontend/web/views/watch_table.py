@@ -12,6 +12,7 @@ from tile_arena.arena.api.page_sockets import PageSocket, socket_path
 from tile_arena.arena.core import news
 from tile_arena.arena.tables.services import friends_table
 from tile_arena.frontend.web.pages import int_param, page
+from tile_arena.frontend.web.throttles import admit_socket
 from tile_arena.frontend.web.watch.pieces import LAST_HAND
 from tile_arena.frontend.web.watch.table import table_piece
 
@@ -50,6 +51,7 @@ async def tell_of_news(socket: PageSocket, key: str) -> None:
                 await asyncio.sleep(_BETWEEN_LOOKS)
                 await news.wait(changed, _LONGEST_WAIT)
 
+    admit_socket(socket.request)
     if table := await socket.run(friends_table, key):
         await socket.push_only(push(table.topic))
     else:

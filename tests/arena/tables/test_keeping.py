@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.management import call_command
 from django.utils import timezone
 
 from tests.factories import make_user
@@ -60,6 +61,16 @@ def test_tables_that_finished_before_there_were_records_are_kept_once(caplog):
     PlayedMatch.objects.all().delete()
     services.clean_up()
     assert not PlayedMatch.objects.exists()
+
+
+@pytest.mark.long
+@pytest.mark.django_db(transaction=True)
+def test_a_match_kept_before_stand_ins_were_noted_still_counts_whole():
+    seated = finished_table("okey101")
+    call_command("migrate", "history", "0001", verbosity=0)
+    call_command("migrate", verbosity=0)
+    own = seats_of(holder_at(seated)).get()
+    assert (own.stand_ins, own.counts) == ([], True)
 
 
 def test_friends_each_get_their_own_seat_of_one_match_even_after_leaving():

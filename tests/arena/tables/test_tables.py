@@ -16,7 +16,7 @@ from tile_arena.arena.core.errors import OverQuota, Refused, Unavailable
 from tile_arena.arena.history.models import Holder
 from tile_arena.arena.operations import scheduler
 from tile_arena.arena.operations.backup.schema import Schema, applied_migrations
-from tile_arena.arena.tables import pacing, services
+from tile_arena.arena.tables import gathering, pacing, services
 from tile_arena.arena.tables.models import LiveTable, Move, Player, SeatJob
 from tile_arena.engine.games import get_game
 from tile_arena.engine.records import pack, unpack
@@ -97,6 +97,14 @@ def test_tables_opened_at_once_keep_to_a_visitors_limit():
     assert LiveTable.objects.count() == 3
     LiveTable.objects.filter(pk=LiveTable.objects.first().pk).update(over=True)
     assert open_table().pk
+
+
+def test_a_rematch_asked_for_several_times_at_once_is_one_table():
+    person = open_table().people.get()
+    LiveTable.objects.update(over=True)
+    person.table.refresh_from_db()
+    outcomes = at_once([lambda: gathering.rematch(person, Holder(None, "ayse"))] * 3)
+    assert outcomes == [LiveTable.objects.get(over=False, started=True)] * 3
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from tests.frontend.web.test_pages import text
 from tests.frontend.web.test_play import contested_discard, start, visitor_at
 from tile_arena.arena.history.models import Holder
 from tile_arena.arena.operations.account_deletion import delete_account
-from tile_arena.arena.tables import pacing, services
+from tile_arena.arena.tables import gathering, pacing, services
 from tile_arena.arena.tables.models import LiveTable, Person, Player
 from tile_arena.engine.games import get_game
 from tile_arena.frontend.web.live.visitors import COOKIE
@@ -122,6 +122,27 @@ def test_the_next_to_have_come_is_host_and_the_last_to_go_closes_the_table():
     assert "Start the match" in text(guest.get(path))
     guest.post(f"{path}leave/")
     assert not LiveTable.objects.exists()
+
+
+def test_guests_may_start_once_the_host_has_been_gone_for_a_minute():
+    _, path = invite()
+    guest, _ = join(path, "Bora")
+    table, hosts = LiveTable.objects.get(), Person.objects.filter(name="Ayşe")
+    host, bora = (Holder(None, person.visitor) for person in table.people.all())
+
+    def gone_for(seconds):
+        hosts.update(seen_at=timezone.now() - timedelta(seconds=seconds))
+
+    gone_for(61)
+    assert [gathering.note_waiting(table, one) for one in (bora, host, bora)] == [True, True, False]
+    assert 'start/" hidden>' in text(guest.get(path))
+    assert guest.post(f"{path}start/").status_code == 403
+    gone_for(61)
+    assert not gathering.note_waiting(table, Holder(None, "a stranger"))
+    assert 'start/">' in text(guest.get(path))
+    assert guest.post(f"{path}remove/", {"person": hosts.get().pk}).status_code == 403
+    guest.post(f"{path}start/")
+    assert hosts.get().table.started
 
 
 def test_a_seat_follows_its_account_to_another_device_and_leaves_the_cookie():
@@ -297,6 +318,18 @@ def test_an_uploaded_bot_weighs_a_claim_during_the_pause(party):
     assert party.live.asked
 
 
+def test_only_the_host_replaces_uploaded_bots_or_the_next_while_the_host_is_away(party):
+    party = party(places=[2, 0], against=Player("b", version=make_version(game="okey101").pk))
+    host, guest = party.pages
+    assert (host.state["host"], guest.state["host"]) == (True, False)
+    assert guest.send("stand_in") == {"refused": {"why": "Only the host can do that."}}
+    assert [player.level for player in guest.live.players] == [""] * 4
+    party.connected.remove(host)
+    party.wait(24)
+    assert (guest.state["host"], guest.send("stand_in")) == (True, {})
+    assert [player.level for player in guest.live.players] == ["", "normal", "", "normal"]
+
+
 def test_a_house_bot_weighs_a_claim_half_way_through_the_pause(party):
     seed, played, seat = contested_discard()
     party = party("riichi", seed=seed, places=[place for place in range(4) if place != seat])
@@ -346,6 +379,14 @@ def test_a_rematch_takes_one_click_each_and_starts_when_all_have_come():
     assert (new.table.started, new.table.rules, new.table.turn_seconds) == (True, old.rules, 10)
     assert new.people[(new.seat + 2) % 4].name == "Bora"
     assert new.table.seed != old.seed
+
+
+def test_in_a_rematch_a_bot_of_the_tables_level_takes_the_seat_of_one_who_does_not_come():
+    ayse, _ = seat_friends("okey101", places=[0, 2], against=Player("easy", level="easy"))
+    LiveTable.objects.update(over=True)
+    gathering.start(rematch(ayse).people.get())
+    players = LiveTable.objects.get(over=False).players
+    assert sorted(player.level for player in players) == ["", "easy", "easy", "easy"]
 
 
 def test_play_again_at_an_old_table_does_not_lead_to_a_rematch_that_is_over():

@@ -10,8 +10,9 @@ from playwright.sync_api import expect
 from tests.frontend.web.live_tables import finished_among_friends, seat_friends, sit_at_table
 from tests.frontend.web.riichi_player import button
 from tests.frontend.web.riichi_scenes import scene
+from tests.frontend.web.test_friends import invite, join
 from tile_arena.arena.tables import pacing, services
-from tile_arena.arena.tables.models import LiveTable
+from tile_arena.arena.tables.models import LiveTable, Person
 
 pytestmark = pytest.mark.long
 PATIENT = {"timeout": 120_000}
@@ -64,6 +65,23 @@ def test_a_caller_asks_to_wait_runs_out_of_time_later_and_comes_back(sit):
     expect(caller.locator("#table .held:enabled")).to_have_count(0, **PATIENT)
     caller.get_by_role("button", name="I am back").click()
     expect(other.locator(".portrait.away")).to_have_count(0, **PATIENT)
+
+
+def test_a_guest_who_was_refused_a_seat_still_sees_the_host_go_and_can_start(visit, live_server):
+    _, path = invite()
+    with visit(live_server.url, expected_errors=["409"]) as page:
+        page.goto(path)
+        page.get_by_placeholder("Your name").fill("Bora")
+        page.get_by_role("button", name="Sit down").click()
+        page.wait_for_selector("#invitation")
+        page.eval_on_selector("#sit-2", "button => { button.value = 0; button.click() }")
+        expect(page.get_by_role("alert")).to_have_text("That seat is taken.", **PATIENT)
+        join(path, "Cem")
+        expect(page.locator("#seats")).to_contain_text("Cem", **PATIENT)
+        assert page.is_visible("[role=alert]")
+        Person.objects.filter(name="Ayşe").update(seen_at=F("seen_at") - timedelta(minutes=1))
+        page.get_by_role("button", name="The host is away").click(**PATIENT)
+        page.wait_for_selector(".okey-live .spot[data-name]")
 
 
 def test_each_sees_who_wants_a_rematch_and_one_click_each_starts_it(sit):

@@ -14,10 +14,13 @@ from django.utils import timezone, translation
 
 from tests.arena.history.helpers import COOKIE, GUEST, keep, work
 from tests.factories import make_user
+from tests.frontend.web.live_tables import SHORTEST, open_table
 from tests.frontend.web.replays import MARKUP
+from tests.frontend.web.test_play import visitor_at
 from tile_arena.arena.history.models import Holder, Review
 from tile_arena.arena.history.selectors import log_of
 from tile_arena.arena.jobs.models import State, Worker
+from tile_arena.arena.tables import services
 from tile_arena.engine.games import get_game
 from tile_arena.workers.local.review import review_record
 
@@ -58,6 +61,45 @@ def test_the_record_lists_every_match_in_pages_with_a_fixed_number_of_queries(gu
     page = guest.get("/record/?game=riichi").text
     assert "Deal-in rate" in page
     assert "a worker has yet to work out: 1." in page
+
+
+def test_partners_are_listed_with_the_sum_that_placed_them(guest):
+    seats = keep(GUEST, partners=True).seats.all()
+    sums = sorted([seats[0].score + seats[2].score, seats[1].score + seats[3].score] * 2)
+    shown = re.findall(r'"quiet small">(-?\d+)</span></li>', guest.get("/record/").text)
+    assert list(map(int, shown)) == sums
+
+
+@pytest.mark.parametrize(
+    ("game", "missed", "counts"),
+    [
+        ("okey101", range(2, 3), True),
+        ("okey101", range(3, 9), False),
+        pytest.param("riichi", range(10, 30), False, marks=pytest.mark.long),
+    ],
+)
+def test_moves_that_a_bot_made_for_somebody_are_not_taken_for_theirs(game, missed, counts):
+    seated = open_table(game, against="easy", seat=1, **SHORTEST[game])
+    live, own = seated.live_match(), []
+    while not live.match.over:
+        move, away = live.house_move(1, "easy"), live.decision in missed
+        own += [] if away else [live.decision]
+        live.answer(1, move, fault=away)
+        live.play_house_moves()
+    services.save(live)
+    client = visitor_at(seated)
+    record = client.get("/record/").text
+    assert f"Moves that a bot made for you: {len(missed)}." in record
+    assert ("Mean place" in record, "not in your statistics" in record) == (counts, not counts)
+
+    review = client.post(f"{seated.path}review/")["Location"]
+    work()
+    page, steps = client.get(review), get_game(game).steps(log_of(Review.objects.get().match))
+    made = [(step.hand, step.numbers[1]) for step in steps if 1 in step.moves]
+    assert len(made) == live.decision
+    noted = sorted((note["hand"], note["move"]) for note in replay_data(page)["notes"])
+    assert noted == [made[number] for number in own]
+    assert f"leaves out: {len(missed)}." in page.text
 
 
 def test_a_match_opens_only_for_those_who_sat_at_it(guest):

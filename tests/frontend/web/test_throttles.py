@@ -10,8 +10,9 @@ from tests import settings as defaults
 from tests.factories import make_user
 from tests.frontend.web.live_tables import open_table
 from tests.frontend.web.test_play import visitor_at
+from tile_arena.arena.core.errors import Unavailable
 from tile_arena.frontend.web.live.visitors import COOKIE
-from tile_arena.frontend.web.throttles import seconds_to_wait_at_a_table
+from tile_arena.frontend.web.throttles import admit_socket, seconds_to_wait_at_a_table
 
 pytestmark = pytest.mark.usefixtures("db")
 
@@ -44,6 +45,21 @@ def test_a_flood_with_no_cookie_keeps_out_neither_invited_friends_nor_accounts()
     neighbour = Client()
     neighbour.force_login(make_user())
     assert neighbour.get("/tables/none/").status_code == 404
+
+
+def test_spectators_have_a_limit_of_their_own_and_so_hold_up_no_player():
+    asked = [Client().get("/watch/tables/none/hand/").status_code for _ in range(81)]
+    assert asked == [200] * 80 + [429]
+    assert Client().get("/watch/tables/none/").status_code == 429
+    assert Client().get("/tables/none/").status_code == 404
+
+
+@pytest.mark.parametrize(("address", "most"), [("/ws/watch/key/", 80), ("/ws/tables/key", 20)])
+def test_opening_a_socket_counts_as_a_request(rf, address, most):
+    for _ in range(most):
+        admit_socket(rf.get(address))
+    with pytest.raises(Unavailable):
+        admit_socket(rf.get(address))
 
 
 def test_new_cookies_and_new_addresses_of_one_ipv6_network_gain_nothing():

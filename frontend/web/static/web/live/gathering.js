@@ -6,15 +6,17 @@ import { connect } from "../socket.js";
 const { key, revision } = byId("gathering").dataset;
 let shown = Number(revision);
 let leaving = false;
-const reload = () => leaving || location.reload();
+const address = `/tables/${key}/`; // after a refusal, the page's own is that of the form
+const reload = () => leaving || location.replace(address);
 
 addEventListener("submit", (event) => { leaving = !event.defaultPrevented; });
 addEventListener("pageshow", () => { leaving = false; });
 connect(() => `/ws/tables/${key}/gathering`, {
   async message(now) {
     if (now.started) return reload();
+    byId("begin")?.toggleAttribute("hidden", !now.mayStart);
     if (now.revision <= shown) return;
-    const response = await fetch(location.pathname).catch(() => null);
+    const response = await fetch(address).catch(() => null);
     const fresh = response?.ok && new DOMParser().parseFromString(await response.text(), "text/html").getElementById("gathering");
     if (!fresh || fresh.dataset.role !== byId("gathering").dataset.role) return response && reload();
     if (Number(fresh.dataset.revision) <= shown) return;

@@ -231,6 +231,7 @@ function update({ before, frames = [], ...facts }) {
   received = (frames.at(-1) ?? before)?.mark ?? received;
   byId("delay").hidden = !state.delay;
   byId("delay").firstChild.textContent = state.delay;
+  byId("delay").lastChild.hidden = !state.host;
   showFriends?.(state, facts);
   if (leftBehind) table.skip();
   overtake();
@@ -239,7 +240,7 @@ function update({ before, frames = [], ...facts }) {
 
 byId("mute").addEventListener("click", () => settings.set("sound", !settings.values.sound));
 byId("refusal").addEventListener("click", () => table.tell());
-byId("delay").querySelector("button").addEventListener("click", () => send({ do: "stand_in" }));
+byId("delay").lastChild.addEventListener("click", () => send({ do: "stand_in" }));
 const menus = document.querySelectorAll(".live-bar details");
 document.addEventListener("pointerdown", ({ target }) => menus.forEach((menu) => { menu.open &&= menu.contains(target); }));
 document.addEventListener("keydown", ({ key }) => key === "Escape" && menus.forEach((menu) => { menu.open = false; }));

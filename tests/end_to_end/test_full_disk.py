@@ -22,13 +22,14 @@ pytestmark = [
 ]
 
 
-def fill_up_during_a_set(arena, probe, home):
-    """Until its lease has run out. False if the set had just ended."""
+def fill_up_during_a_set(probe, home):
+    """Until the scheduler has twice seen its lease expired. False if the set had just ended."""
+    lapsed = "SELECT min(lease_until) < datetime('now', '-6 seconds') FROM matches_matchset"
     wait_for(probe.first_attempts, "a set", pause=POLL_SECONDS)
     # An empty journal has no room of its own left to use again.
     wait_for(lambda: probe.value("PRAGMA wal_checkpoint(TRUNCATE)") == 0, "a checkpoint")
     with filled(home, MEGABYTES):
-        wait_for(lambda: "leases step failed" in arena.log() or not probe.first_attempts())
+        wait_for(lambda: probe.value(lapsed) or not probe.first_attempts())
         return bool(probe.first_attempts())
 
 
@@ -45,7 +46,7 @@ def test_work_resumes_by_itself_once_there_is_room(tmp_path):
             arena.start_embedded(workers=1)
             seasons = SeededSeasons(arena, SIZE)
             season = seasons.start("full")
-            while not fill_up_during_a_set(arena, probe, home):
+            while not fill_up_during_a_set(probe, home):
                 pass
             wait_for(lambda: probe.is_over(season), "the season")
             outcome = seasons.audit(season)

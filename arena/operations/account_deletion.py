@@ -15,6 +15,7 @@ from tile_arena.arena.core.errors import Missing
 from tile_arena.arena.core.storage import read_stored, stored_name
 from tile_arena.arena.history.services import forget_user
 from tile_arena.arena.jobs import lifecycle
+from tile_arena.arena.jobs.models import UNFINISHED
 from tile_arena.arena.matches import files
 from tile_arena.arena.matches.models import MatchSet, Seat
 from tile_arena.arena.notices.models import Notice
@@ -35,12 +36,7 @@ def delete_account(user: User) -> None:
             user=None, webhook__in=user.seasons.exclude(webhook="").values("webhook")
         ).delete()
         user.seasons.update(webhook="")
-        entered = Entrant.objects.filter(bot__owner=user, status=EntryStatus.ENTERED)
-        # One at a time, since a withdrawal may end a season and open the next.
-        while entrant := entered.filter(season__phase__in=LIVE).order_by("season").first():
-            organising.withdraw(
-                user, entrant.season, entrant.bot, msg("Its author's account was deleted.")
-            )
+        _leave_seasons(user)
         tests = Comparison.objects.filter(Q(owner=user) | Q(old__bot__owner=user), finished_at=None)
         for comparison in tests:
             cancel_comparison(comparison)
@@ -61,6 +57,20 @@ def delete_account(user: User) -> None:
     for name in {name for row in stored for name in row if name}:
         default_storage.delete(name)
     erase_reports(_SETS_AT_ONCE)
+
+
+def _leave_seasons(user: User) -> None:
+    """In a season that is being corrected, a bot keeps its place unless it has sets to play."""
+    entered = Entrant.objects.filter(bot__owner=user, status=EntryStatus.ENTERED)
+    live = entered.filter(season__phase__in=LIVE).order_by("pk")
+    reason, done = msg("Its author's account was deleted."), 0
+    # One at a time, since a withdrawal may end a season and open the next.
+    while entrant := live.filter(pk__gt=done).first():
+        season, done = entrant.season, entrant.pk
+        if not season.is_being_corrected:
+            organising.withdraw(user, season, entrant.bot, reason)
+        elif season.table_sets.filter(table__slots__entrant=entrant, set__state__in=UNFINISHED):
+            organising.withdraw(None, season, entrant.bot, reason)
 
 
 def erase_reports(most: int | None = None) -> int:

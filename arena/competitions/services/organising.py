@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from django.utils import timezone
 
 from tile_arena.arena.bots.models import Bot
-from tile_arena.arena.competitions.access import Actor, require_manager
+from tile_arena.arena.competitions.access import Actor, may_manage, require_manager
 from tile_arena.arena.competitions.models import LIVE, Action, EntryStatus, Phase, Season, Source
 from tile_arena.arena.competitions.season_settings import parse_settings
 from tile_arena.arena.competitions.services import announcing, rounds
@@ -24,7 +24,7 @@ from tile_arena.arena.competitions.services.creating import apply_changes
 from tile_arena.arena.competitions.services.entry import undo_closing
 from tile_arena.arena.competitions.services.progress import advance, end, set_paused
 from tile_arena.arena.competitions.services.standings import count_results, update_standings
-from tile_arena.arena.core.errors import Conflict, Missing, Refused
+from tile_arena.arena.core.errors import Conflict, Forbidden, Missing, Refused
 from tile_arena.arena.jobs import lifecycle
 from tile_arena.arena.matches.models import Match
 from tile_arena.arena.matches.services import void_matches
@@ -175,6 +175,11 @@ def withdraw(actor: Actor, season: Season, bot: Bot, reason: str = "") -> str:
     with locked(season) as season:
         if not bot.owned_by(actor):
             require_manager(actor, season)
+        elif season.is_being_corrected and not may_manage(actor, season):
+            raise Forbidden(
+                msg("{0} is being corrected, so only its organiser may withdraw a bot.", season),
+                "bot",
+            )
         return _remove(actor, season, bot, EntryStatus.WITHDRAWN, reason)
 
 

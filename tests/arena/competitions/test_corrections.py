@@ -22,8 +22,9 @@ from tile_arena.arena.bots.models import Status
 from tile_arena.arena.competitions import selectors
 from tile_arena.arena.competitions.models import Season
 from tile_arena.arena.competitions.services import organising
-from tile_arena.arena.core.errors import Conflict, Missing, Refused
+from tile_arena.arena.core.errors import Conflict, Forbidden, Missing, Refused
 from tile_arena.arena.matches.models import MatchSet
+from tile_arena.arena.operations.account_deletion import delete_account
 
 pytestmark = pytest.mark.usefixtures("house")
 
@@ -85,6 +86,27 @@ def test_a_correction_that_needs_a_deleted_archive_pauses_and_says_so():
     organising.withdraw(None, season, bot(gone))
     organising.resume(None, season)
     assert play_out(season).champion
+
+
+def test_an_owner_cannot_change_the_result_of_a_season_that_is_being_corrected(storage):
+    season = play_out(make_season(8))
+    champion, table_before = season.champion.bot, table(season, "bot", "status")
+    organising.correct(None, season, "A worker's clock was wrong.")
+    with pytest.raises(Forbidden, match="only its organiser may withdraw"):
+        organising.withdraw(champion.owner, season, champion)
+    delete_account(champion.owner)
+    organising.resume(None, season)
+    assert fresh(season).champion.bot == champion
+    assert table(season, "bot", "status") == table_before
+
+
+def test_a_deleted_accounts_bot_leaves_a_corrected_season_in_which_it_must_play(storage):
+    season = play_out(make_season(4))
+    organising.correct(None, season, "A worker's clock was wrong.")
+    organising.replay_round(None, season, 1)
+    delete_account(bot("b01").owner)
+    organising.resume(None, season)
+    assert table(play_out(season), "bot", "status")[-1] == ("b01", "withdrawn")
 
 
 def test_starting_says_what_happened():

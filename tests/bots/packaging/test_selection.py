@@ -33,6 +33,7 @@ SECRETS = {
     "project-1234.json": '{"private_key": "-----BEGIN PRIVATE KEY-----\\n"}',
     **dict.fromkeys(["notes.txt", "NOTES.md", "upload.sh"], f"ARENA_TOKEN=ta_{'0f' * 24}"),
     **dict.fromkeys([".env copy", ".env - Copy", ".env (1)", ".env2"], "A=1"),
+    "connect.sh": f"BOT_TOKEN=tb_{'0f' * 24}",
     "config.json": f'{{"token": "ghp_{"aB3" * 12}"}}',
     "download.py": f'TOKEN = "hf_{"aB" * 17}"',
     "env.txt": f"OPENAI_API_KEY=sk-proj-{'aB3-' * 20}x",

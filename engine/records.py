@@ -3,10 +3,10 @@
 import io
 import zlib
 from collections.abc import Iterable
+from json import detect_encoding
 
 import msgspec
 
-from tile_arena.engine.encoding import text_encoding
 from tile_arena.engine.errors import BadRecord
 from tile_arena.engine.game import Game, Json
 from tile_arena.engine.games import all_games
@@ -40,7 +40,7 @@ def unpack(data: bytes) -> str:
         raise BadRecord("this is a zip archive; unpack it and name the records inside")
     check_limits(data.decode("latin-1"))  # already here, as text can take four bytes a character
     try:
-        text = data.decode(text_encoding(data))
+        text = data.decode(detect_encoding(data))
     except UnicodeDecodeError as error:
         raise BadRecord("byte {0} is not UTF-8 text; save the file as UTF-8", error.start) from None
     if not text or text.isspace():

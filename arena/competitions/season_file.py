@@ -6,8 +6,7 @@ from typing import Any
 
 from tile_arena.arena.competitions import fields
 from tile_arena.arena.competitions.errors import BadSeasonSettings
-from tile_arena.bots.packaging.toml import parse_toml
-from tile_arena.engine.encoding import text_encoding
+from tile_arena.bots.packaging.toml import decode_toml, parse_toml
 
 SIZE_LIMIT = 64 * 1024
 
@@ -58,14 +57,13 @@ def _decode(data: bytes) -> str:
             "this is an archive or a word processor's document; save it as plain text"
         )
     try:
-        text = data.decode(text_encoding(data))
+        text = decode_toml(data)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise _file_error(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
     if "\0" in text:
         raise _file_error("this is not UTF-8 text; save the file as UTF-8")
-    # Text pasted from a web page brings no-break spaces, and DOS editors end a file with Ctrl-Z.
-    return re.sub(r"\r+\n|\r", "\n", text).replace("\xa0", " ").strip("\ufeff\x1a")
+    return text.strip("\ufeff\x1a")  # DOS editors end a file with Ctrl-Z
 
 
 def _explain(error: tomllib.TOMLDecodeError, text: str) -> str:

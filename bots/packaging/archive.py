@@ -11,6 +11,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from json import detect_encoding
 from pathlib import Path
 from typing import IO, cast
 
@@ -32,7 +33,6 @@ from tile_arena.bots.packaging.manifest import (
     make_manifest,
 )
 from tile_arena.bots.packaging.selection import Selection, select_files
-from tile_arena.engine.encoding import text_encoding
 
 UPLOAD_LIMIT = 1 << 30
 UNPACKED_LIMIT = 4 << 30
@@ -221,7 +221,7 @@ def _write_file(member: Member, path: Path, fix: Callable[[str, bytes], bytes]) 
 def _fix_windows_text(name: str, data: bytes) -> bytes:
     """Undoes what Windows editors do to a file, where its interpreter would choke on that."""
     is_code = name.endswith((*SOURCE_SUFFIXES, ".h", ".hpp", ".sh"))
-    if is_code and text_encoding(data) == "utf-16":
+    if is_code and detect_encoding(data) == "utf-16":
         data = data.decode("utf-16", errors="replace").encode()
     text = data.removeprefix(codecs.BOM_UTF8)
     is_script = text.startswith(b"#!") or name.endswith(".sh") or name == "makefile"

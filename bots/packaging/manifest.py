@@ -11,8 +11,7 @@ from typing import Any
 
 from tile_arena.bots.packaging.errors import BadBot
 from tile_arena.bots.packaging.misnamed import rename_advice
-from tile_arena.bots.packaging.toml import parse_toml
-from tile_arena.engine.encoding import text_encoding
+from tile_arena.bots.packaging.toml import decode_toml, parse_toml
 from tile_arena.engine.games import get_game
 from tile_arena.engine.messages import msg
 from tile_arena.engine.options import unknown
@@ -149,10 +148,9 @@ def _text(files: Collection[str], read: Read) -> str:
     if len(data) > MANIFEST_LIMIT:
         raise BadBot("bot.toml may hold {0} KiB at most; shorten it", MANIFEST_LIMIT >> 10)
     try:
-        text = data.decode(text_encoding(data))
+        return decode_toml(data)
     except UnicodeDecodeError:
         raise BadBot("bot.toml is not UTF-8 text; save it as UTF-8") from None
-    return re.sub("\r\n?", "\n", text).replace("\xa0", " ")
 
 
 def read_settings(files: Collection[str], read: Read) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from json import detect_encoding
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -11,7 +12,6 @@ from packaging.utils import canonicalize_name
 
 from tile_arena.bots.packaging.errors import BadBot
 from tile_arena.bots.packaging.misnamed import rename_advice
-from tile_arena.engine.encoding import text_encoding
 from tile_arena.engine.messages import msg
 
 REQUIREMENTS = "requirements.txt"
@@ -63,7 +63,7 @@ def parse_requirements(data: bytes) -> list[Wanted]:
         raise BadBot("requirements.txt may hold {0} MiB at most", REQUIREMENTS_LIMIT >> 20)
     wanted = []
     # Only a comment can have letters past ASCII, so a Windows code page does no harm.
-    for number, line in _lines(data.decode(text_encoding(data), errors="replace")):
+    for number, line in _lines(data.decode(detect_encoding(data), errors="replace")):
         try:
             if package := _parse_line(line):
                 wanted.append(package)

@@ -1,6 +1,7 @@
 """Telling the files that hold an author's secrets, by their names or their content."""
 
 import re
+from json import detect_encoding
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -52,7 +53,6 @@ def holds_secret(file: Path) -> bool:
         head = opened.read(_HEAD)
     if suffix in (".pem", ".key") and not _PUBLIC.search(head):
         return True
-    if head.count(b"\0") > len(head) // 3:  # UTF-16, as PowerShell writes it
-        head = head.decode("utf-16", "replace").encode()
+    head = head.decode(detect_encoding(head), "replace").encode()
     is_code = suffix in _CODE or head.startswith(b"#!")
     return b"\0" not in head and bool(_TOKEN.search(head) or (not is_code and _KEY.search(head)))

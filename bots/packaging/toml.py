@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from json import detect_encoding
 from typing import Any
 
 from tile_arena.engine.messages import msg
@@ -9,6 +10,11 @@ from tile_arena.engine.messages import msg
 MOST_KEY_PARTS = 32
 _PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = re.compile(f"(?:{_PART}){{{MOST_KEY_PARTS}}}")
+
+
+def decode_toml(data: bytes) -> str:
+    """Any line ends will do, and a web page's no-break spaces. Raises `UnicodeDecodeError`."""
+    return re.sub(r"\r+\n|\r", "\n", data.decode(detect_encoding(data))).replace("\xa0", " ")
 
 
 def parse_toml(text: str) -> dict[str, Any]:

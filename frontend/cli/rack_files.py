@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any, BinaryIO, TextIO
 
-from tile_arena.engine.encoding import text_encoding
 from tile_arena.engine.errors import BadRecord
 from tile_arena.engine.parsing import json_values
 from tile_arena.engine.records import SIZE_LIMIT
@@ -29,7 +28,7 @@ def read_racks(stream: BinaryIO) -> _Racks:
     A rack a line is read as it arrives, and may go on for ever. Raises `BadRecord`.
     """
     assert isinstance(stream, io.BufferedReader)
-    with io.TextIOWrapper(stream, text_encoding(stream.peek(2)), "replace") as text:
+    with io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), "replace") as text:
         number, first = next(lines := _lines(text), (0, ""))
         if not text.isatty() and _DOCUMENT.match(first):
             whole = first + text.read(SIZE_LIMIT)

@@ -57,6 +57,7 @@ def test_a_file_gives_typed_values():
         CLEAN.replace('"1d 12h"', '"36 hours"').replace("[4, 2, 1, 0]", '"4; 2; 1; 0"'),
         CLEAN.replace("2030-03-01T18:00:00+03:00", '"2030-03-01 15:00Z"'),
         "[season]\n" + CLEAN,
+        CLEAN.encode("utf-16-le"),
         "[Season]\n" + CLEAN.replace("[options]", "[Season.options]"),
     ],
 )
@@ -70,7 +71,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(saved):
         ("", "empty"),
         ("# nothing yet\n", "empty"),
         (CLEAN.encode("cp1254"), "line 1 is not UTF-8"),
-        (CLEAN.encode("utf-16-le"), "save the file as UTF-8"),
+        (b"GIF89a\0\0", "save the file as UTF-8"),
         (b"PK\x03\x04", "plain text"),
         pytest.param("#" * (SIZE_LIMIT + 1), "64 KiB at most", id="long"),
         pytest.param("a = " + "[" * 5000, "nested", id="deep"),

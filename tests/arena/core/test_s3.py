@@ -321,7 +321,10 @@ def test_a_missing_or_bad_setting_is_named_and_never_guessed(name, value):
 
 def test_an_arena_in_a_folder_never_imports_the_client(tmp_path):
     code = """
-import sys, tile_arena.arena.wsgi, tile_arena.arena.urls, tile_arena.workers.runner.processes
+import os, sys, django
+os.environ["DJANGO_SETTINGS_MODULE"] = "tile_arena.arena.settings"
+django.setup()
+import tile_arena.arena.asgi, tile_arena.arena.urls, tile_arena.workers.runner.processes
 from tile_arena.arena.core.storage import store
 store().check()
 assert "botocore" not in sys.modules

@@ -1,8 +1,0 @@
-"""The site and the API, for any WSGI server."""
-
-import os
-
-from django.core.wsgi import get_wsgi_application
-
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tile_arena.arena.settings")
-application = get_wsgi_application()

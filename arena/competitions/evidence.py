@@ -78,9 +78,8 @@ def stand_ins(season: Season, **only: Any) -> list[StandIn]:
         played[link.table, entry.version, link.chairs[entry.position]] += entry.matches
     chairs = _chairs({table.pk for table, _, _ in played})
     return [
-        StandIn(table.round.number, table.round.stage, table.number, version, seated, matches)
-        for (table, version, chair), matches in played.items()
-        for seated in [chairs[table.pk][chair]]
+        StandIn(at.round.number, at.round.stage, at.number, version, chairs[at.pk][chair], matches)
+        for (at, version, chair), matches in played.items()
     ]
 
 

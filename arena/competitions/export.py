@@ -13,7 +13,6 @@ COLUMNS = (
     *("expected_place", "interval_low", "interval_high", "tie_break", "zone", "remote"),
 )
 KNOCK_OUT_COLUMNS = ("stage", "champion")
-"""These come last, and only where there is a knock-out, so that no older column moves."""
 SEPARATORS = {"comma": (",", "."), "semicolon": (";", ",")}
 """Each with its decimal mark. Excel under Turkish settings needs both: it reads 2.5 as a date."""
 
@@ -37,8 +36,7 @@ def standings_csv(season: Season, separator: str = "comma") -> bytes:
     """UTF-8 with a byte-order mark, without which Excel misreads Turkish and Japanese names."""
     text, (delimiter, decimal_mark) = io.StringIO(), SEPARATORS[separator]
     writer = csv.writer(text, delimiter=delimiter)
-    knock_out = season.kind == "bracket" or season.config.playoff
-    columns = COLUMNS + (KNOCK_OUT_COLUMNS if knock_out else ())
+    columns = COLUMNS + (KNOCK_OUT_COLUMNS if season.config.has_knockout else ())
     writer.writerow(columns)
     for row in standing_rows(season):
         cells = row | dict(zip(COLUMNS[9:13], row["places"], strict=True))

@@ -19,11 +19,6 @@ class Line(NamedTuple):
     """None until the extra deals of a tie have begun."""
 
 
-def has_final(season: Season) -> bool:
-    """Whether it ends in one, played yet or not."""
-    return season.kind == "bracket" or bool(season.config.playoff)
-
-
 def seasons_with_finals() -> QuerySet[Season]:
     """Those whose final has been drawn, the newest first."""
     drawn = Q(rounds__stage=knockout.FINAL, rounds__discarded=False)
@@ -31,8 +26,7 @@ def seasons_with_finals() -> QuerySet[Season]:
 
 
 def final_table(season: Season) -> SeasonTable | None:
-    tables = SeasonTable.objects.filter(round__season=season, round__discarded=False)
-    return tables.filter(round__stage=knockout.FINAL).first()
+    return season.tables.filter(round__stage=knockout.FINAL).first()
 
 
 def match_ids(table: SeasonTable, count: int) -> list[int]:

@@ -113,6 +113,16 @@ class Season(Named):
         return self.entrants.filter(status=EntryStatus.ENTERED)
 
     @property
+    def counted_rounds(self) -> QuerySet["Round"]:
+        """In order, without those that were replayed or drawn again."""
+        return self.rounds.filter(discarded=False).order_by("number")
+
+    @property
+    def tables(self) -> QuerySet["SeasonTable"]:
+        """Of the rounds that count."""
+        return SeasonTable.objects.filter(round__season=self, round__discarded=False)
+
+    @property
     def table_sets(self) -> QuerySet["TableSet"]:
         """Of the rounds that count."""
         return TableSet.objects.filter(table__round__season=self, table__round__discarded=False)

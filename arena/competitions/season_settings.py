@@ -189,6 +189,10 @@ class SeasonSettings:
         """Whether round `number`, counted from 1, is seated by standing."""
         return self.pairing == "swiss" and number > (self.mixed_rounds or -(-self.rounds // 3))
 
+    @property
+    def has_knockout(self) -> bool:
+        return self.kind == "bracket" or bool(self.playoff)
+
     def knockout_field(self, entrants: int) -> int:
         return entrants if self.kind == "bracket" else min(self.playoff, entrants)
 

@@ -204,7 +204,7 @@ def progress(season: Season) -> Json:
 
     The matches of an earlier round that is being played again count too.
     """
-    current = season.rounds.filter(discarded=False).order_by("-number").first()
+    current = season.counted_rounds.last()
     now = Q(table__round=current.pk if current else 0) | Q(table__round__closed_at=None)
     sums = season.table_sets.aggregate(
         done=Sum("set__deals", filter=now & Q(set__state=State.DONE), default=0),
@@ -235,7 +235,7 @@ def round_rows(season: Season, shown: Q = ALL, **only: Any) -> list[Json]:
 
     `only` filters the rounds, and `shown` their slots, of which it should keep whole tables.
     """
-    rounds = list(season.rounds.filter(discarded=False, **only).order_by("number"))
+    rounds = list(season.counted_rounds.filter(**only))
     sets = defaultdict(list)
     slots = Slot.objects.filter(shown, round__in=rounds)
     links = TableSet.objects.filter(table__in=slots.values("table")).order_by("id")
@@ -272,8 +272,7 @@ def round_rows(season: Season, shown: Q = ALL, **only: Any) -> list[Json]:
 
 def round_names(season: Season) -> list[Json]:
     """The number and stage of each round that has begun."""
-    begun = season.rounds.filter(discarded=False).order_by("number")
-    return [dict(row) for row in begun.values("number", "stage")]
+    return [dict(row) for row in season.counted_rounds.values("number", "stage")]
 
 
 def hidden_rounds(season: Season) -> set[int]:

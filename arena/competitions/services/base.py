@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.db.models import QuerySet
 
-from tile_arena.arena.competitions.access import Actor
+from tile_arena.arena.competitions.access import Actor, require_manager
 from tile_arena.arena.competitions.fields import is_printable
-from tile_arena.arena.competitions.models import Act, Action, Phase, Season, Source, TableSet
+from tile_arena.arena.competitions.models import LIVE, Act, Action, Phase, Season, Source, TableSet
 from tile_arena.arena.core.errors import Conflict, Refused
 from tile_arena.arena.matches.models import Match, MatchSet
 from tile_arena.engine.messages import Message, msg
@@ -30,7 +30,17 @@ def locked(season: Season) -> Iterator[Season]:
         yield Season.objects.select_for_update(no_key=True).get(pk=season.pk)
 
 
+@contextmanager
+def locked_for_manager(actor: Actor, season: Season, *phases: Phase) -> Iterator[Season]:
+    with locked(season) as season:
+        require_manager(actor, season)
+        require_phase(season, *phases)
+        yield season
+
+
 def require_phase(season: Season, *phases: Phase) -> None:
+    if phases == (Phase.FINISHED,) and season.phase in LIVE:
+        raise Conflict(msg("{0} has not finished.", season))
     if season.phase not in phases:
         raise Conflict(msg("{0} {1}.", season, _WRONG_PHASE[Phase(season.phase)]))
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from tile_arena.arena.competitions.access import Actor, require_manager, require_organiser
+from tile_arena.arena.competitions.access import Actor, require_organiser
 from tile_arena.arena.competitions.errors import BadSeasonSettings
 from tile_arena.arena.competitions.fields import key_of
-from tile_arena.arena.competitions.models import Action, Entrant, Phase, Season
+from tile_arena.arena.competitions.models import LIVE, Action, Entrant, Phase, Season
 from tile_arena.arena.competitions.names import following_names
 from tile_arena.arena.competitions.season_settings import (
     OPEN_TO_THE_END,
@@ -19,7 +19,11 @@ from tile_arena.arena.competitions.season_settings import (
     SeasonSettings,
     parse_settings,
 )
-from tile_arena.arena.competitions.services.base import locked, record_action, require_phase
+from tile_arena.arena.competitions.services.base import (
+    locked_for_manager,
+    record_action,
+    require_phase,
+)
 from tile_arena.arena.core.errors import Conflict
 from tile_arena.arena.core.max_limits import limits_problem
 from tile_arena.arena.notices import webhooks
@@ -57,9 +61,7 @@ def change_season(actor: Actor, season: Season, changes: Mapping[str, object]) -
 
     Emptying the join code draws a new one, and emptying the webhook removes it.
     """
-    with locked(season) as season:
-        require_manager(actor, season)
-        require_phase(season, Phase.ENTERING, Phase.RUNNING)
+    with locked_for_manager(actor, season, *LIVE) as season:
         if changed := apply_changes(season, changes):
             record_action(season, actor, Action.CHANGED, ", ".join(changed))
     return Change(season, changed)
@@ -133,11 +135,7 @@ def _store(season: Season, config: SeasonSettings, changed: set[str] | None = No
 
 def follow_season(actor: Actor, season: Season, name: str | None = None) -> Season:
     """Opens the next season for entry, with this one's entrants promoted and relegated."""
-    with locked(season) as season:
-        require_manager(actor, season)
-        if season.phase == Phase.RUNNING:
-            raise Conflict(msg("{0} has not finished.", season))
-        require_phase(season, Phase.FINISHED)
+    with locked_for_manager(actor, season, Phase.FINISHED) as season:
         if following := season.find_next():
             raise Conflict(msg("{0} is already followed by {1}.", season, following))
         following = open_next(season, name, by_itself=False)

@@ -4,9 +4,6 @@ Each updates the standings, adds a line to the audit trail, and returns a messag
 happened. The message is read from the season afterwards, so it cannot promise what did not.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from django.utils import timezone
 
 from tile_arena.arena.bots.models import Bot
@@ -16,6 +13,7 @@ from tile_arena.arena.competitions.season_settings import parse_settings
 from tile_arena.arena.competitions.services import announcing, rounds
 from tile_arena.arena.competitions.services.base import (
     locked,
+    locked_for_manager,
     record_action,
     require_phase,
     sets_of,
@@ -29,14 +27,6 @@ from tile_arena.arena.jobs import lifecycle
 from tile_arena.arena.matches.models import Match
 from tile_arena.arena.matches.services import void_matches
 from tile_arena.engine.messages import Message, joined, msg
-
-
-@contextmanager
-def _locked_for_manager(actor: Actor, season: Season, *phases: Phase) -> Iterator[Season]:
-    with locked(season) as season:
-        require_manager(actor, season)
-        require_phase(season, *phases)
-        yield season
 
 
 def _outcome(season: Season, *done: str) -> str:
@@ -64,7 +54,7 @@ def _outcome(season: Season, *done: str) -> str:
 
 def start(actor: Actor, season: Season, reason: str = "") -> str:
     """Closes entry now, and begins the first round, whatever dates were set."""
-    with _locked_for_manager(actor, season, *LIVE) as season:
+    with locked_for_manager(actor, season, *LIVE) as season:
         if season.rounds.exists():
             raise Conflict(msg("{0} has already started.", season))
         if season.paused:
@@ -88,7 +78,7 @@ def reopen_entry(actor: Actor, season: Season, deadline: object = None, reason: 
 
     The first round keeps its time unless that has passed or is before the new deadline.
     """
-    with _locked_for_manager(actor, season, *LIVE) as season:
+    with locked_for_manager(actor, season, *LIVE) as season:
         if season.rounds.exists():
             raise Conflict(msg("{0} has already started.", season))
         wanted = parse_settings(season.settings | {"deadline": deadline, "starts_at": None})
@@ -112,11 +102,7 @@ def reopen_entry(actor: Actor, season: Season, deadline: object = None, reason: 
 
 def correct(actor: Actor, season: Season, reason: str = "") -> str:
     """Puts a finished season back in play, paused, to be put right. Resuming ends it again."""
-    with locked(season) as season:
-        require_manager(actor, season)
-        if season.phase in LIVE:
-            raise Conflict(msg("{0} has not finished.", season))
-        require_phase(season, Phase.FINISHED)
+    with locked_for_manager(actor, season, Phase.FINISHED) as season:
         if not reason.strip():
             raise Refused(msg("Give the reason for the correction."), "reason")
         before = msg("(the champion was {0})", season.champion) if season.champion else ""
@@ -149,7 +135,7 @@ def resume(actor: Actor, season: Season, reason: str = "") -> str:
 
 
 def _set_paused(actor: Actor, season: Season, paused: bool, reason: str) -> str:
-    with _locked_for_manager(actor, season, *LIVE) as season:
+    with locked_for_manager(actor, season, *LIVE) as season:
         if season.paused == paused:
             state = msg("already paused") if paused else msg("not paused")
             raise Conflict(msg("{0} is {1}.", season, state))
@@ -162,7 +148,7 @@ def _set_paused(actor: Actor, season: Season, paused: bool, reason: str) -> str:
 
 def cancel(actor: Actor, season: Season, reason: str = "") -> str:
     """Ends it with no champion and no next season. The table stays as it stood."""
-    with _locked_for_manager(actor, season, *LIVE) as season:
+    with locked_for_manager(actor, season, *LIVE) as season:
         record_action(season, actor, Action.CANCELLED, reason=reason)
         end(season, Phase.CANCELLED)
         count_results(season)
@@ -185,7 +171,7 @@ def withdraw(actor: Actor, season: Season, bot: Bot, reason: str = "") -> str:
 
 def disqualify(actor: Actor, season: Season, bot: Bot, reason: str = "") -> str:
     """The bot goes to the foot of its table. Its opponents keep their results."""
-    with _locked_for_manager(actor, season, *LIVE) as season:
+    with locked_for_manager(actor, season, *LIVE) as season:
         return _remove(actor, season, bot, EntryStatus.DISQUALIFIED, reason)
 
 
@@ -212,7 +198,7 @@ def _remove(actor: Actor, season: Season, bot: Bot, status: EntryStatus, reason:
 
 def void_match(actor: Actor, season: Season, match: int, reason: str = "") -> str:
     """The match stays on view, but counts for nobody."""
-    with _locked_for_manager(actor, season, Phase.RUNNING) as season:
+    with locked_for_manager(actor, season, Phase.RUNNING) as season:
         found = Match.objects.filter(set__season_link__table__round__season=season, pk=match)
         if (voided := found.first()) is None:
             raise Missing(msg("{0} has no match {1}.", season, match), "match")
@@ -227,8 +213,8 @@ def replay_round(
     actor: Actor, season: Season, number: int, reason: str = "", table: int | None = None
 ) -> str:
     """Voids a round, or one table of it, and queues new deals. Later stages are drawn afresh."""
-    with _locked_for_manager(actor, season, Phase.RUNNING) as season:
-        found = season.rounds.filter(number=number, discarded=False)
+    with locked_for_manager(actor, season, Phase.RUNNING) as season:
+        found = season.counted_rounds.filter(number=number)
         if (old := found.first()) is None:
             raise Missing(msg("Round {0} of {1} has not begun.", number, season), "round")
         links, subject = season.table_sets.filter(table__round__number=number), str(old)
@@ -256,7 +242,7 @@ def replay_round(
 
 def retry_parked(actor: Actor, season: Season, reason: str = "") -> str:
     """Queues the season's parked sets again. The next round waits for them."""
-    with _locked_for_manager(actor, season, Phase.RUNNING) as season:
+    with locked_for_manager(actor, season, Phase.RUNNING) as season:
         retried = lifecycle.retry(sets_of(season.table_sets))
         if not retried:
             raise Conflict(msg("{0} has no parked set.", season))

@@ -92,7 +92,7 @@ def advance(season: Season, *, corrected: bool = False) -> None:
     count = count_results(season, corrected)
     if count.changed or corrected:
         update_standings(season, count.added, refit=corrected or count.corrected)
-    rounds = season.rounds.filter(discarded=False).order_by("number")
+    rounds = season.counted_rounds
     reopened = rounds.filter(number__in=count.changed).exclude(closed_at=None).exists()
     if reopened and stages.reconcile(season, count.changed):
         advance(season, corrected=True)
@@ -185,7 +185,7 @@ def _champion(season: Season) -> Entrant | None:
     """Nobody, if no match could be played."""
     if not season.fitted_matches:
         return None
-    if final := season.rounds.filter(discarded=False, stage=FINAL).first():
+    if final := season.counted_rounds.filter(stage=FINAL).first():
         finalists = stages.remaining_slots(final)[final.tables.get().pk]
         return finalists[0].entrant if finalists else None
     table = season.active_entrants.order_by("division", "rank")

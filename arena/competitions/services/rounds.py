@@ -257,8 +257,8 @@ def discard(rounds: QuerySet[Round]) -> None:
 
 def discard_stages(season: Season, first: int, cause: str) -> None:
     """Takes back the knock-out from round `first` on, to be drawn again."""
-    stages = season.rounds.filter(discarded=False, number__gte=first).exclude(stage="")
-    for stage in stages.order_by("number"):
+    stages = season.counted_rounds.filter(number__gte=first).exclude(stage="")
+    for stage in stages:
         record_scheduler_action(season, Action.DISCARDED, stage, cause)
     discard(stages)
 

@@ -25,7 +25,7 @@ def qualifiers(season: Season, number: int) -> list[knockout.Contender]:
         ranked = list(playing.order_by(*(("division", "rank") if config.rounds else ["seed"])))
         ranked = ranked[: config.knockout_field(len(ranked))]
         return [knockout.Contender(player_of(one), seed) for seed, one in enumerate(ranked, 1)]
-    last = season.rounds.get(number=number - 1, discarded=False)
+    last = season.counted_rounds.get(number=number - 1)
     if last.stage == knockout.FINAL:
         return []
     remaining = remaining_slots(last)
@@ -52,15 +52,11 @@ def extend_ties(season: Season, stage: Round, busy: Collection[int]) -> set[int]
         return set()
     cut = knockout.places_through(stage.stage)
     over = stage.tables.filter(extended=False).exclude(pk__in=busy).order_by("number")
-    seated = slots_by_table(stage.slots.filter(table__in=over))
-    gone = set(season.entrants.exclude(status=EntryStatus.ENTERED).values_list("pk", flat=True))
-    tied = [
-        table
-        for table in over
-        for slots in [[slot for slot in seated[table.pk] if slot.entrant_id not in gone]]
-        if knockout.is_tied(_results(season, slots), cut)
-    ]
+    remaining = stage.slots.filter(table__in=over, entrant__status=EntryStatus.ENTERED)
+    playing = slots_by_table(remaining)
+    tied = [table for table in over if knockout.is_tied(_results(season, playing[table.pk]), cut)]
     if tied:
+        seated = slots_by_table(stage.slots.filter(table__in=tied))
         queuer = SetQueuer(season, [slot.entrant_id for one in tied for slot in seated[one.pk]])
         for table in tied:
             queuer.deal(table, seated[table.pk], extra=True)
@@ -97,7 +93,7 @@ def reconcile(season: Season, changed: Collection[int]) -> bool:
 
     A stage stands unless somebody in it should not be there. True if any was taken back.
     """
-    for stage in season.rounds.filter(discarded=False).exclude(stage="").order_by("number"):
+    for stage in season.counted_rounds.exclude(stage=""):
         earned = {contender.player.key for contender in qualifiers(season, stage.number)}
         if stage.slots.filter(entrant__status=EntryStatus.ENTERED).exclude(entrant__in=earned):
             discard_stages(season, stage.number, _CORRECTED)

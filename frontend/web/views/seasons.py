@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 
 from tile_arena.arena.bots.models import Bot
 from tile_arena.arena.competitions import access, evidence, order_reasons, selectors
-from tile_arena.arena.competitions.models import LIVE, EntryStatus, Phase, Season, SeasonTable
+from tile_arena.arena.competitions.models import LIVE, EntryStatus, Phase, Season
 from tile_arena.arena.jobs.models import Worker
 from tile_arena.engine.game import SEATS, Json
 from tile_arena.engine.games import get_game
@@ -135,9 +135,7 @@ def _round_context(season: Season, number: int, shown: Q) -> dict[str, Any]:
 @require_safe
 def round_page(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     season = season_or_404(pk)
-    found = SeasonTable.objects.filter(
-        round__season=season, round__number=number, round__discarded=False
-    )
+    found = season.tables.filter(round__number=number)
     numbers = found.order_by("number").values_list("number", flat=True)
     rows = Paginator(list(numbers), _PAGE).get_page(request.GET.get("page"))
     shown = Q(table__number__in=list(rows)) | (Q() if rows.has_next() else Q(table=None))

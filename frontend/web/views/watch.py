@@ -94,7 +94,7 @@ def finals(request: HttpRequest) -> HttpResponse:
 def final_page(request: HttpRequest, pk: int) -> HttpResponse:
     """The same page before, during and after the final."""
     season = get_object_or_404(Season, pk=pk)
-    if not final.has_final(season):
+    if not season.config.has_knockout:
         return refusal(request, _("This season has no play-off, and so no final."), 404)
     first = reverse("web:final-piece", args=[pk, int_param(request.GET, "match") or 1])
     context = {"season": season, "first": f"{first}?hand={_hand(request)}"}

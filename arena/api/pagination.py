@@ -38,9 +38,9 @@ def one_page(results: Any, following: str | None) -> Response:
     return Response({"next": following, "results": results})
 
 
-def whole_list(results: Any) -> Response:
-    """A list that is never long, in the shape of a page."""
-    return one_page(results, None)
+def whole_list(rows: Any, item: type[serializers.Serializer[Any]] | None = None) -> Response:
+    """A list that is never long, in the shape of a page. With no `item`, the rows are JSON."""
+    return one_page(item(rows, many=True).data if item else rows, None)
 
 
 def page_of(

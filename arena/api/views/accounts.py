@@ -39,11 +39,7 @@ class Tokens(APIView):
     @extend_schema(operation_id="tokens_list", responses=page_of(serializers.TokenSerializer))
     def get(self, request: Request) -> Response:
         """Your tokens, without their secrets."""
-        return whole_list(
-            serializers.TokenSerializer(
-                current_user(request).tokens.order_by("-id"), many=True
-            ).data
-        )
+        return whole_list(current_user(request).tokens.order_by("-id"), serializers.TokenSerializer)
 
     @extend_schema(
         request=serializers.TokenSerializer, responses={201: serializers.NewTokenSerializer}

@@ -25,11 +25,8 @@ class Log(APIView):
     )
     def get(self, request: Request, pk: int) -> HttpResponse:
         """The match's log as a `.json.gz` file, or as text in another format."""
-        wanted = (
-            validated(serializers.LogQuerySerializer, request.query_params)
-            .get("format", "")
-            .lower()
-        )
+        query = validated(serializers.LogQuerySerializer, request.query_params)
+        wanted = query.get("format", "").lower()
         match = get_object_or_404(Match.objects.select_related("set"), pk=pk)
         if not wanted:
             return download(read_log(match), f"{pk}.json.gz", "application/gzip")

@@ -64,9 +64,7 @@ class Reports(APIView):
         own = [seat for seat in match.seats.all() if seat.bot.owned_by(request.user)]
         if not own:
             raise Forbidden("None of your bots played in this match.")
-        return whole_list(
-            serializers.SeatReportSerializer([_report(seat) for seat in own], many=True).data
-        )
+        return whole_list([_report(seat) for seat in own], serializers.SeatReportSerializer)
 
 
 def _report(seat: Seat) -> dict[str, Any]:
@@ -97,9 +95,8 @@ class Void(APIView):
 
     def _set(self, pk: int, void: bool) -> Response:
         void_outside_competitions(Match.objects.filter(pk=pk), void)
-        return Response(
-            serializers.MatchSerializer(get_object_or_404(matches_in_full(), pk=pk)).data
-        )
+        match = get_object_or_404(matches_in_full(), pk=pk)
+        return Response(serializers.MatchSerializer(match).data)
 
 
 urlpatterns = [

@@ -53,7 +53,7 @@ class Ladders(APIView):
     def get(self, request: Request) -> Response:
         """Each game's ladder, with its rules and clock."""
         found = [ladders.current_ladder(game) for game in FOLDERS]
-        return whole_list(serializers.LadderSerializer(found, many=True).data)
+        return whole_list(found, serializers.LadderSerializer)
 
     @extend_schema(
         request=serializers.NewLadderSerializer, responses={201: serializers.LadderSerializer}
@@ -97,7 +97,7 @@ class History(APIView):
     def get(self, request: Request, pk: int) -> Response:
         """A version's rating as it stood over time, oldest first."""
         points = selectors.history(_version(pk))
-        return whole_list(serializers.HistoryPointSerializer(points, many=True).data)
+        return whole_list(points, serializers.HistoryPointSerializer)
 
 
 class HeadToHead(APIView):
@@ -105,7 +105,7 @@ class HeadToHead(APIView):
     def get(self, request: Request, pk: int) -> Response:
         """A version's ladder record against the opponents whom it has met most."""
         records = selectors.head_to_head(_version(pk))
-        return whole_list(serializers.HeadToHeadSerializer(records, many=True).data)
+        return whole_list(records, serializers.HeadToHeadSerializer)
 
 
 class Statistics(APIView):

@@ -12,6 +12,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
+from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 from rest_framework.viewsets import ViewSet
 
@@ -30,6 +31,7 @@ from tile_arena.arena.competitions.season_settings import parse_settings
 from tile_arena.arena.competitions.services import creating, entry, organising
 from tile_arena.arena.core.errors import Forbidden, Missing, Refused
 from tile_arena.arena.core.names import named
+from tile_arena.engine.game import Json
 
 _PAGING = [OpenApiParameter("cursor", str), OpenApiParameter("limit", int)]
 _ROUNDS = serializers.list_of(serializers.SeasonRoundSerializer)
@@ -43,10 +45,31 @@ class TomlParser(parsers.BaseParser):
         return read_season_file(stream.read(SIZE_LIMIT + 1))
 
 
-def _season_action(form: Any) -> Callable[[Any], Any]:
-    """A POST under a season that answers with the season as it then is."""
-    describe_route = extend_schema(request=form, responses=serializers.SeasonOutcomeSerializer)
-    return lambda method: describe_route(action(methods=["post"], detail=True)(method))
+def _season_action(
+    name: str,
+    service: Callable[..., str],
+    description: str | None = None,
+    form: type[Serializer[Any]] = serializers.SeasonReasonSerializer,
+) -> Any:
+    """A POST under a season that calls `service`, and answers with the season as it then is."""
+
+    def post(view: "Seasons", request: Request, id: str) -> Response:
+        season, given = view.season, validated(form, request.data)
+        if "bot" in given:
+            (given["bot"],) = _bots([given["bot"]], "bot")
+        if "round" in given:
+            given["number"] = given.pop("round")
+        outcome = service(current_user(request), season, **given)
+        return Response(_detail(request, season) | {"outcome": outcome})
+
+    post.__name__, post.__doc__ = name, description
+    describe = extend_schema(request=form, responses=serializers.SeasonOutcomeSerializer)
+    return describe(action(methods=["post"], detail=True)(post))
+
+
+def _detail(request: Request, season: Season) -> Json:
+    season = selectors.seasons().get(pk=season.pk)
+    return selectors.detail(season, with_code=access.may_manage(request.user, season))
 
 
 @extend_schema(tags=["seasons"])
@@ -68,28 +91,10 @@ class Seasons(ViewSet):
             raise Missing(f"There is no season or bracket {self.kwargs['id']}.")
         return found
 
-    def _detail(self, season: Season, status: int = 200) -> Response:
-        season = selectors.seasons().get(pk=season.pk)
-        manages = access.may_manage(self.request.user, season)
-        return Response(selectors.detail(season, with_code=manages), status)
-
     def _page(self, rows: Any, shape: Callable[[Any], Any]) -> Response:
         pages = Pages()
         page = pages.paginate_queryset(rows, self.request, self) or []
         return pages.get_paginated_response([shape(row) for row in page])
-
-    def _call_service(
-        self, service: Callable[..., object], form: Any = serializers.SeasonReasonSerializer
-    ) -> Response:
-        season, given = self.season, validated(form, self.request.data)
-        if "bot" in given:
-            (given["bot"],) = _bots([given["bot"]], "bot")
-        if "round" in given:
-            given["number"] = given.pop("round")
-        outcome = service(current_user(self.request), season, **given)
-        response = self._detail(season)
-        response.data["outcome"] = outcome
-        return response
 
     @extend_schema(
         operation_id="seasons_list",
@@ -113,14 +118,13 @@ class Seasons(ViewSet):
         """Opens a season, or with `kind` a bracket. It takes the permission to organise."""
         access.require_organiser(current_user(request))
         description = parse_settings(request.data)
-        response = self._detail(creating.create_season(current_user(request), description), 201)
+        made = _detail(request, creating.create_season(current_user(request), description))
         # Only here is the seed at hand, and only its giver may hear that it is a weak one.
-        response.data["cautions"] = description.cautions()
-        return response
+        return Response(made | {"cautions": description.cautions()}, 201)
 
     @extend_schema(responses=serializers.SeasonDetailSerializer)
     def retrieve(self, request: Request, id: str) -> Response:
-        return self._detail(self.season)
+        return Response(_detail(request, self.season))
 
     @extend_schema(
         request=serializers.DESCRIPTION_BODY, responses=serializers.SeasonDetailSerializer
@@ -130,7 +134,7 @@ class Seasons(ViewSet):
         if not isinstance(request.data, Mapping):
             raise Refused("Send an object of the keys to change.")
         change = creating.change_season(current_user(request), self.season, request.data)
-        return self._detail(change.season)
+        return Response(_detail(request, change.season))
 
     @extend_schema(methods=["get"], responses=_ENTRANTS)
     @extend_schema(
@@ -189,62 +193,53 @@ class Seasons(ViewSet):
         """The audit trail, newest first."""
         return self._page(selectors.audit_trail(self.season), selectors.act_row)
 
-    @_season_action(serializers.SeasonReasonSerializer)
-    def start(self, request: Request, id: str) -> Response:
-        """Closes entry now and begins the first round."""
-        return self._call_service(organising.start)
-
     @extend_schema(responses=serializers.SeasonPreviewSerializer)
     @action(detail=True)
     def preview(self, request: Request, id: str) -> Response:
         """The timetable and its estimated cost, for the bots that are entered now."""
         return Response(preview(self.season))
 
-    @_season_action(serializers.SeasonReopenSerializer)
-    def reopen(self, request: Request, id: str) -> Response:
-        """Opens entry again, or for longer, while nothing has been played."""
-        return self._call_service(organising.reopen_entry, serializers.SeasonReopenSerializer)
-
-    @_season_action(serializers.SeasonReasonSerializer)
-    def correct(self, request: Request, id: str) -> Response:
-        """Puts a finished season back in play, paused. It needs a reason; `resume` ends it."""
-        return self._call_service(organising.correct)
-
-    @_season_action(serializers.SeasonReasonSerializer)
-    def pause(self, request: Request, id: str) -> Response:
-        return self._call_service(organising.pause)
-
-    @_season_action(serializers.SeasonReasonSerializer)
-    def resume(self, request: Request, id: str) -> Response:
-        return self._call_service(organising.resume)
-
-    @_season_action(serializers.SeasonReasonSerializer)
-    def cancel(self, request: Request, id: str) -> Response:
-        return self._call_service(organising.cancel)
-
-    @_season_action(serializers.SeasonBotSerializer)
-    def withdraw(self, request: Request, id: str) -> Response:
-        """For the organiser, or the bot's owner."""
-        return self._call_service(organising.withdraw, serializers.SeasonBotSerializer)
-
-    @_season_action(serializers.SeasonBotSerializer)
-    def disqualify(self, request: Request, id: str) -> Response:
-        return self._call_service(organising.disqualify, serializers.SeasonBotSerializer)
-
-    @_season_action(serializers.SeasonVoidSerializer)
-    def void(self, request: Request, id: str) -> Response:
-        """Makes one match count for nobody."""
-        return self._call_service(organising.void_match, serializers.SeasonVoidSerializer)
-
-    @_season_action(serializers.SeasonReplaySerializer)
-    def replay(self, request: Request, id: str) -> Response:
-        """Voids a round, or one table of it, and plays it again on new deals."""
-        return self._call_service(organising.replay_round, serializers.SeasonReplaySerializer)
-
-    @_season_action(serializers.SeasonReasonSerializer)
-    def retry(self, request: Request, id: str) -> Response:
-        """Queues the season's parked sets again."""
-        return self._call_service(organising.retry_parked)
+    start = _season_action(
+        "start", organising.start, "Closes entry now and begins the first round."
+    )
+    reopen = _season_action(
+        "reopen",
+        organising.reopen_entry,
+        "Opens entry again, or for longer, while nothing has been played.",
+        form=serializers.SeasonReopenSerializer,
+    )
+    correct = _season_action(
+        "correct",
+        organising.correct,
+        "Puts a finished season back in play, paused. It needs a reason; `resume` ends it.",
+    )
+    pause = _season_action("pause", organising.pause)
+    resume = _season_action("resume", organising.resume)
+    cancel = _season_action("cancel", organising.cancel)
+    withdraw = _season_action(
+        "withdraw",
+        organising.withdraw,
+        "For the organiser, or the bot's owner.",
+        form=serializers.SeasonBotSerializer,
+    )
+    disqualify = _season_action(
+        "disqualify", organising.disqualify, form=serializers.SeasonBotSerializer
+    )
+    void = _season_action(
+        "void",
+        organising.void_match,
+        "Makes one match count for nobody.",
+        form=serializers.SeasonVoidSerializer,
+    )
+    replay = _season_action(
+        "replay",
+        organising.replay_round,
+        "Voids a round, or one table of it, and plays it again on new deals.",
+        form=serializers.SeasonReplaySerializer,
+    )
+    retry = _season_action(
+        "retry", organising.retry_parked, "Queues the season's parked sets again."
+    )
 
     @extend_schema(
         request=serializers.SeasonNextSerializer,
@@ -254,9 +249,8 @@ class Seasons(ViewSet):
     def next(self, request: Request, id: str) -> Response:
         """Opens the next season for entry, with promotion and relegation applied."""
         given = validated(serializers.SeasonNextSerializer, request.data)
-        return self._detail(
-            creating.follow_season(current_user(request), self.season, **given), 201
-        )
+        following = creating.follow_season(current_user(request), self.season, **given)
+        return Response(_detail(request, following), 201)
 
 
 def _bots(ids: Iterable[int], field: str) -> list[Bot]:

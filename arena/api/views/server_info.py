@@ -28,9 +28,7 @@ class Games(APIView):
     @extend_schema(operation_id="games_list", responses=page_of(serializers.GameSerializer))
     def get(self, request: Request) -> Response:
         """The games, with their presets, options and log formats."""
-        return whole_list(
-            serializers.GameSerializer([_game_info(game) for game in all_games()], many=True).data
-        )
+        return whole_list([_game_info(game) for game in all_games()], serializers.GameSerializer)
 
 
 def _game_info(game: Game) -> dict[str, object]:
@@ -53,7 +51,7 @@ class Runtimes(APIView):
     @extend_schema(operation_id="runtimes_list", responses=page_of(serializers.RuntimeSerializer))
     def get(self, request: Request) -> Response:
         """What bots can be written in: the runtimes of the workers that are running."""
-        return whole_list(serializers.RuntimeSerializer(workers.runtimes(), many=True).data)
+        return whole_list(workers.runtimes(), serializers.RuntimeSerializer)
 
 
 class Status(APIView):

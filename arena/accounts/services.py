@@ -53,7 +53,7 @@ def invite(issuer: User, uses: int) -> str:
     if not 1 <= uses <= MAX_INVITED:
         raise Refused(msg("An invitation is for 1 to {0} people.", MAX_INVITED), "uses")
     secret, expiry = secrets.token_hex(24), timezone.now() + INVITATION_LIFE
-    issuer.invitations.create(digest=_digest(secret), uses_left=uses, expires_at=expiry)
+    issuer.invitations.create(digest=hash_secret(secret), uses_left=uses, expires_at=expiry)
     return secret
 
 
@@ -64,7 +64,7 @@ def valid_invitations() -> QuerySet[Invitation]:
 
 def may_sign_up(invitation: str) -> bool:
     if settings.ARENA_SIGN_UP == "invitation":
-        return valid_invitations().filter(digest=_digest(invitation)).exists()
+        return valid_invitations().filter(digest=hash_secret(invitation)).exists()
     return settings.ARENA_SIGN_UP == "open"
 
 
@@ -74,7 +74,7 @@ def sign_up(name: str, password: str, email: str = "", invitation: str = "") -> 
         admitted = may_sign_up(invitation)
         if admitted and settings.ARENA_SIGN_UP == "invitation":
             # With no join, PostgreSQL checks the count again after waiting for the row.
-            unspent = Invitation.objects.filter(digest=_digest(invitation), uses_left__gt=0)
+            unspent = Invitation.objects.filter(digest=hash_secret(invitation), uses_left__gt=0)
             admitted = bool(unspent.update(uses_left=F("uses_left") - 1))
         if not admitted:
             raise Forbidden(msg("Signing up takes an invitation that is still good."))
@@ -114,12 +114,12 @@ def issue_token(user: User, name: str) -> tuple[Token, str]:
             msg("You have {0} tokens, which is the limit. Revoke one first.", MAX_TOKENS)
         )
     secret = f"ta_{secrets.token_hex(24)}"
-    return user.tokens.create(name=name, prefix=secret[:9], digest=_digest(secret)), secret
+    return user.tokens.create(name=name, prefix=secret[:9], digest=hash_secret(secret)), secret
 
 
 def use_token(secret: str) -> Token | None:
     """The token with this secret, if there is one and its user may sign in."""
-    tokens = Token.objects.filter(digest=_digest(secret))
+    tokens = Token.objects.filter(digest=hash_secret(secret))
     token = tokens.filter(user__is_active=True).select_related("user").first()
     now = timezone.now()
     if token and (token.last_used_at is None or now - token.last_used_at > _USE_RESOLUTION):
@@ -127,6 +127,6 @@ def use_token(secret: str) -> Token | None:
     return token
 
 
-def _digest(secret: str) -> str:
+def hash_secret(secret: str) -> str:
     # A slow hash would add nothing: 192 random bits cannot be guessed.
-    return hashlib.sha256(secret.encode()).hexdigest()
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,6 +1,5 @@
 """Remote bots, which run on their authors' machines: their tokens, versions and validation."""
 
-import hashlib
 import secrets
 
 from django.core.files.storage import default_storage
@@ -8,8 +7,8 @@ from django.db import transaction
 from django.db.models.functions import Now
 
 from tile_arena.arena.accounts.models import User
+from tile_arena.arena.accounts.services import hash_secret
 from tile_arena.arena.bots.models import PASSED, TRIALS, Bot, Status, Trial, Version
-from tile_arena.arena.bots.reports import pack_report
 from tile_arena.arena.bots.services import (
     end_retirement,
     lock_owner,
@@ -18,6 +17,7 @@ from tile_arena.arena.bots.services import (
     require_owner,
     save_new_bot,
 )
+from tile_arena.arena.bots.trials import trial_files
 from tile_arena.arena.core import contract
 from tile_arena.arena.core.errors import Conflict, Refused
 from tile_arena.arena.jobs.database import storable
@@ -33,7 +33,7 @@ def register(
     """A new bot whose first version is pending, and its token, which cannot be had again."""
     bot = new_bot(user, game, name, description, remote=True)
     token = _new_token()
-    bot.token_hash, bot.protocol = _hash(token), _checked_protocol(game, protocol)
+    bot.token_hash, bot.protocol = hash_secret(token), _checked_protocol(game, protocol)
     with transaction.atomic():
         save_new_bot(user, bot)
         bot.versions.create(number=next_version_number(user, bot), status=Status.PENDING)
@@ -43,7 +43,7 @@ def register(
 def replace_token(user: User, bot: Bot) -> str:
     _require_own_remote_bot(user, bot)
     token = _new_token()
-    bot.token_hash = _hash(token)
+    bot.token_hash = hash_secret(token)
     bot.save(update_fields=["token_hash"])
     return token
 
@@ -57,7 +57,7 @@ def set_protocol(user: User, bot: Bot, protocol: str) -> None:
 
 def bot_with_token(token: str) -> Bot | None:
     """None too if its owner may not sign in."""
-    bots = Bot.objects.filter(token_hash=_hash(token), owner__is_active=True)
+    bots = Bot.objects.filter(token_hash=hash_secret(token), owner__is_active=True)
     return bots.select_related("owner").first()
 
 
@@ -83,9 +83,7 @@ def accept_validation(bot: Bot, verdict: contract.Trial) -> None:
     versions = Version.objects.filter(bot=bot)
     version = Bot.objects.get(pk=bot.pk).current_version
     trial, _ = Trial.objects.get_or_create({"state": State.DONE}, version=version)
-    match = verdict.match
-    seat = next(seat for seat in match.seats if seat.entrant == 0) if match else None
-    pieces = {"log": match.log, "report": pack_report(seat)} if match and seat else {}
+    pieces = trial_files(verdict)
     with stored_outputs(trial, TRIALS, pieces) as stored, transaction.atomic():
         lock_owner(bot)
         current = Bot.objects.get(pk=bot.pk)
@@ -126,8 +124,3 @@ def _checked_protocol(game: str, protocol: str) -> str:
 
 def _new_token() -> str:
     return f"tb_{secrets.token_hex(24)}"
-
-
-def _hash(token: str) -> str:
-    # A slow hash would add nothing: 192 random bits cannot be guessed.
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -19,9 +19,7 @@ from tile_arena.engine.messages import map_values, msg
 
 def accept_verdict(trial: Trial, verdict: contract.Trial) -> bool:
     """Records what the holder of a claim found. False if the claim is no longer good."""
-    version, match = trial.version, verdict.match
-    seat = next(seat for seat in match.seats if seat.entrant == 0) if match else None
-    pieces = {"log": match.log, "report": pack_report(seat)} if match and seat else {}
+    version, seat, pieces = trial.version, verdict.seat, trial_files(verdict)
     with stored_outputs(trial, TRIALS, pieces) as stored, transaction.atomic():
         lock_owner(version.bot)
         output, size = storable(verdict.build_output), len(pieces.get("report", b""))
@@ -37,6 +35,11 @@ def accept_verdict(trial: Trial, verdict: contract.Trial) -> bool:
             if verdict.problems:
                 tell_owner(version.bot, msg("{0} was rejected.", version))
     return accepted
+
+
+def trial_files(verdict: contract.Trial) -> dict[str, bytes]:
+    match, seat = verdict.match, verdict.seat
+    return {"log": match.log, "report": pack_report(seat)} if match and seat else {}
 
 
 def _status_after_passing(version: Version) -> Status:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedIOBase
 from typing import IO, NamedTuple, cast
 
 from django.conf import settings
@@ -110,9 +111,7 @@ def _stored(user: User, game: str, file: "File[bytes]") -> Iterator[_Upload]:
         raise Refused(
             msg("This arena has no runtime named {0}; it has {1}.", runtime, names), "archive"
         )
-    digest = hashlib.sha256()
-    for chunk in file.chunks():
-        digest.update(chunk)
+    digest = hashlib.file_digest(cast(BufferedIOBase, file), "sha256")
     name = default_storage.save(stored_name(ARCHIVES, user.pk), file)
     try:
         yield _Upload(name, filename, digest.hexdigest(), file.size, runtime)

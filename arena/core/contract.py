@@ -209,3 +209,8 @@ class Trial:
     build_output: str = ""
     packages: list[str] = field(default_factory=list)
     """Those that it was given, as `Version.packages` keeps them."""
+
+    @property
+    def seat(self) -> SeatResult | None:
+        """The upload's own, in `match`."""
+        return next(s for s in self.match.seats if s.entrant == 0) if self.match else None

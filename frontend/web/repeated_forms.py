@@ -6,6 +6,8 @@ token, address and values are one form sent twice.
 
 import hashlib
 import json
+from io import BufferedIOBase
+from typing import cast
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -56,9 +58,7 @@ def _digest(request: HttpRequest) -> str:
     files = []
     for name, uploads in request.FILES.lists():
         for upload in uploads:
-            content = hashlib.sha256()
-            for chunk in upload.chunks():
-                content.update(chunk)
+            content = hashlib.file_digest(cast(BufferedIOBase, upload), "sha256")
             upload.seek(0)
             files.append((name, upload.name, content.hexdigest()))
     sent = json.dumps([request.get_full_path(), sorted(request.POST.lists()), files])

@@ -58,10 +58,10 @@ def check(
 
 
 def _show_pass(bot: str, trial: "Trial") -> None:
-    assert trial.match
+    seat = trial.seat
+    assert seat
     if output := trial.build_output.rstrip():
         say(f"The build printed:\n{output}")
-    seat = next(seat for seat in trial.match.seats if seat.entrant == 0)
     if said := seat.stderr.splitlines():
         say("\n".join(["Its standard error ended:", *(f"  {line:.300}" for line in said[-10:])]))
     slowest = f", the slowest in {max(seat.move_ms):.1f} ms" if seat.move_ms else ""

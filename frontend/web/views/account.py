@@ -1,5 +1,8 @@
 """One's own account: tokens, address, invitations, organisers, and deleting it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import authenticate, logout
@@ -35,18 +38,21 @@ def _account_page(request: HttpRequest, link: str = "") -> HttpResponse:
     return render(request, "web/accounts/account.html", context)
 
 
-def _redirect_with_message(request: HttpRequest, problem: str = "") -> HttpResponse:
-    if problem:
-        messages.error(request, translated(problem))
-    else:
-        messages.success(request, _("Done."))
-    return redirect("web:account")
+@contextmanager
+def _reporting(request: HttpRequest, done: str = "") -> Iterator[None]:
+    """The next page says what was done, or why it was refused."""
+    try:
+        yield
+        messages.success(request, done or _("Done."))
+    except Refused as error:
+        messages.error(request, translated(error))
 
 
-def _password_is_right(request: HttpRequest) -> bool:
+def _require_password(request: HttpRequest) -> None:
     """Through `authenticate`, so that wrong guesses are throttled here too."""
     password = request.POST.get("password", "")
-    return bool(authenticate(request, username=current_user(request).username, password=password))
+    if not authenticate(request, username=current_user(request).username, password=password):
+        raise Refused(_("That is not your password."))
 
 
 @login_required
@@ -92,8 +98,9 @@ def invite(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_POST
 def revoke_invitation(request: HttpRequest, pk: int) -> HttpResponse:
-    get_object_or_404(current_user(request).invitations, pk=pk).delete()
-    return _redirect_with_message(request)
+    with _reporting(request):
+        get_object_or_404(current_user(request).invitations, pk=pk).delete()
+    return redirect("web:account")
 
 
 @login_required
@@ -101,36 +108,30 @@ def revoke_invitation(request: HttpRequest, pk: int) -> HttpResponse:
 def set_organiser(request: HttpRequest) -> HttpResponse:
     if not current_user(request).is_staff:
         raise PermissionDenied
-    try:
+    with _reporting(request):
         access.set_organiser(request.POST.get("name", "").strip(), "revoke" not in request.POST)
-    except Refused as error:
-        return _redirect_with_message(request, str(error))
-    return _redirect_with_message(request)
+    return redirect("web:account")
 
 
 @login_required
 @require_POST
 @sensitive_post_parameters()
 def set_email(request: HttpRequest) -> HttpResponse:
-    if not _password_is_right(request):
-        return _redirect_with_message(request, _("That is not your password."))
-    try:
+    with _reporting(request):
+        _require_password(request)
         services.set_email(current_user(request), request.POST.get("email", ""))
-    except Refused as error:
-        return _redirect_with_message(request, str(error))
-    return _redirect_with_message(request)
+    return redirect("web:account")
 
 
 @login_required
 @require_POST
 @sensitive_post_parameters()
 def delete(request: HttpRequest) -> HttpResponse:
-    if not _password_is_right(request):
-        return _redirect_with_message(request, _("That is not your password."))
-    delete_account(User.objects.get(pk=current_user(request).pk))
-    logout(request)
-    messages.success(request, _("Your account has been deleted."))
-    return redirect("web:home")
+    with _reporting(request, _("Your account has been deleted.")):
+        _require_password(request)
+        delete_account(User.objects.get(pk=current_user(request).pk))
+        logout(request)
+    return redirect("web:account" if request.user.is_authenticated else "web:home")
 
 
 urlpatterns = [

@@ -13,6 +13,7 @@ _GAMES = "riichi or okey101."
 
 GameName = Annotated[str, typer.Argument(metavar="GAME", help=_GAMES)]
 Game = Annotated[str | None, typer.Option("--game", metavar="GAME", help=_GAMES)]
+Record = Annotated[str, typer.Argument(metavar="FILE", help="A record, or - for standard input.")]
 Preset = Annotated[
     str | None, typer.Option("--rules", metavar="PRESET", help="The preset; see `arena rules`.")
 ]
@@ -28,6 +29,17 @@ def open_input(file: Path) -> BinaryIO:
         return file.open("rb")
     except OSError as error:
         raise Stop(f"cannot read {file}: {error.strerror}", WRONG_USAGE) from None
+
+
+def read_one_record(file: str, out: Path | None) -> str:
+    """For a command that will write `out`. Raises `BadRecord`."""
+    from tile_arena.bots.record_files import read_record
+
+    if Path(file).is_dir():
+        raise Stop(f"{file} is a folder; name one record in it", WRONG_USAGE)
+    if out is not None and out.exists() and Path(file).exists() and out.samefile(file):
+        raise Stop("the output would replace the record itself; name another file", WRONG_USAGE)
+    return read_record(file)
 
 
 def refuse_command(bot: object) -> None:

@@ -1,4 +1,4 @@
-"""Shared by `view` and `review`: reading one record, and saving or opening its page."""
+"""Shared by `view` and `review`: saving or opening a record's page."""
 
 import tempfile
 import webbrowser
@@ -7,27 +7,12 @@ from typing import Annotated
 
 import typer
 
-from tile_arena.engine.errors import BadRecord
-from tile_arena.frontend.cli.output import WRONG_USAGE, Stop, say
+from tile_arena.frontend.cli.output import say
 
-Record = Annotated[str, typer.Argument(metavar="FILE", help="A record, or - for standard input.")]
 Out = Annotated[
     Path | None,
     typer.Option("-o", "--out", metavar="OUT.html", dir_okay=False, help="Write the page here."),
 ]
-
-
-def read_one(file: str, out: Path | None) -> str:
-    from tile_arena.bots.record_files import read_record
-
-    if Path(file).is_dir():
-        raise Stop(f"{file} is a folder; name one record in it", WRONG_USAGE)
-    if out is not None and out.exists() and Path(file).exists() and out.samefile(file):
-        raise Stop("the page would replace the record itself; name another file", WRONG_USAGE)
-    try:
-        return read_record(file)
-    except BadRecord as error:
-        raise Stop(f"{file}: {error}") from None
 
 
 def title_of(file: str) -> str:

@@ -95,6 +95,10 @@ class Api:
                 yield found
             time.sleep(_POLL_SECONDS)
 
+    def say_if_no_worker(self) -> None:
+        if not self.get("status/")["workers"]:
+            say("No worker is running, so it waits for the arena's operator to start one.")
+
     def log_text(self, match: int) -> str:
         from tile_arena.engine.records import unpack
 

@@ -22,8 +22,7 @@ def compare_on_server(
     say(f"Test {test['id']} has started, and goes on without this command: /api/v1/{route}")
     if not wait:
         return test
-    if not api.get("status/")["workers"]:
-        say("No worker is running, so it waits for the arena's operator to start one.")
+    api.say_if_no_worker()
     with progress("Playing", max_matches) as advance:
         for latest in api.watch(route):
             advance(latest["matches"] - test["matches"])

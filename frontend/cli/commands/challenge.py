@@ -49,8 +49,7 @@ def challenge(
     played = api.call("POST", "challenges/", json={"bot": own, "opponents": others, **wishes})
     say(f"Set {played['id']} is queued: {4 * played['deals']} matches.")
     if not no_wait:
-        if not api.get("status/")["workers"]:
-            say("No worker is running, so it waits for the arena's operator to start one.")
+        api.say_if_no_worker()
         states = api.watch(f"sets/{played['id']}/")
         played = next(one for one in states if one["state"] not in ("queued", "running"))
         if played["state"] != "done":

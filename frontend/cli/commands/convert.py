@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from tile_arena.engine.errors import BadRecord
-from tile_arena.frontend.cli.options import Preset, Settings, overrides
-from tile_arena.frontend.cli.output import WRONG_USAGE, Stop
+from tile_arena.frontend.cli.options import Preset, Record, Settings, overrides, read_one_record
+from tile_arena.frontend.cli.output import Stop
 
 
 def convert(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A record, or - for standard input.")],
+    file: Record,
     to: Annotated[str, typer.Option(metavar="FORMAT", help="For Riichi, mjai or tenhou6.")],
     out: Annotated[
         Path | None,
@@ -32,15 +32,10 @@ def convert(
 
     The record must verify: by its own rules, or by those of --rules; --set changes one of them.
     """
-    from tile_arena.bots.record_files import read_record
     from tile_arena.workers.local.records import convert_record
 
-    if Path(file).is_dir():
-        raise Stop(f"{file} is a folder; convert takes one record", WRONG_USAGE)
-    if out is not None and out.exists() and Path(file).exists() and out.samefile(file):
-        raise Stop("the output would replace the record itself; name another file", WRONG_USAGE)
     try:
-        data = convert_record(read_record(file), to, preset, overrides(settings)).encode()
+        data = convert_record(read_one_record(file, out), to, preset, overrides(settings)).encode()
     except BadRecord as error:
         raise Stop(f"{file}: {error}") from None
     if out is None:

@@ -1,18 +1,17 @@
 """`arena demo`: from nothing to standings and a running site."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tile_arena.frontend.cli.commands.standings import show_ladder
 from tile_arena.frontend.cli.output import (
     AsJson,
     Stop,
-    interval,
     progress,
     say,
     show_json,
-    show_table,
 )
 from tile_arena.frontend.cli.signals import boot_service
 
@@ -52,7 +51,7 @@ def demo(
         show_json({"standings": standings})
     else:
         for game in games:
-            _show(game.title, standings[game.name])
+            show_ladder(game.title, standings[game.name])
     if listener:
         with listener:
             serving.say_workers(default_workers())
@@ -69,21 +68,6 @@ def _listen(port: int | None) -> "socket":
         if port is not None:
             raise
         return listen(_HOST, 0)
-
-
-def _show(title: str, rows: list[dict[str, Any]]) -> None:
-    show_table(
-        title,
-        [">Rank", "Bot", ">Version", ">Matches", ">Expected place", ">95% interval"],
-        [
-            (
-                *(row[name] for name in ("rank", "bot", "version", "matches")),
-                f"{row['expected_place']:.2f}",
-                interval(row["interval"]),
-            )
-            for row in rows
-        ],
-    )
 
 
 def _say_what_next(address: str) -> None:

@@ -7,6 +7,7 @@ import typer
 
 from tile_arena.engine.errors import BadRecord
 from tile_arena.frontend.cli import local, pages
+from tile_arena.frontend.cli.options import Record, read_one_record
 from tile_arena.frontend.cli.output import FAILED, AsJson, Stop, say, show, show_json, show_table
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ _SHOWN = 15
 
 
 def review(
-    file: pages.Record,
+    file: Record,
     seat: Annotated[
         int | None, typer.Option(min=0, max=3, metavar="N", help="0 is the first to move.")
     ] = None,
@@ -40,8 +41,8 @@ def review(
     from tile_arena.workers.local.review import review_record
     from tile_arena.workers.referee.advice import explain
 
-    text = pages.read_one(file, out)
     try:
+        text = read_one_record(file, out)
         done = review_record(
             text,
             seat,

@@ -23,14 +23,18 @@ def standings(
     if as_json:
         show_json({"standings": rows})
         return
-    columns = [">Rank", "Bot", "Owner", ">Version", ">Matches", ">Expected place", ">95% interval"]
     for one in games:
         if rows[one.name]:
-            show_table(one.title, [*columns, ""], map(_cells, rows[one.name]))
+            show_ladder(one.title, rows[one.name])
         else:
             show(f"No {one.title} bot has finished a set yet.")
-    if any(row.get("remote") for ladder in rows.values() for row in ladder):
+    if any(row["remote"] for ladder in rows.values() for row in ladder):
         show("A remote bot runs on its author's own hardware.")
+
+
+def show_ladder(title: str, rows: list[dict[str, Any]]) -> None:
+    columns = [">Rank", "Bot", "Owner", ">Version", ">Matches", ">Expected place", ">95% interval"]
+    show_table(title, [*columns, ""], map(_cells, rows))
 
 
 def _cells(row: dict[str, Any]) -> list[object]:
@@ -42,5 +46,5 @@ def _cells(row: dict[str, Any]) -> list[object]:
         row["matches"],
         f"{row['expected_place']:.2f}",
         interval(row["interval"]),
-        ", ".join(mark for mark in ("remote", "provisional") if row.get(mark)),
+        ", ".join(mark for mark in ("remote", "provisional") if row[mark]),
     ]

@@ -1,14 +1,12 @@
 """`arena user`: accounts, from the server's own command line."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tile_arena.arena.core.errors import Conflict, Refused
-from tile_arena.frontend.cli.output import FAILED, WRONG_USAGE, AsJson, Stop, say, show, show_json
+from tile_arena.frontend.cli.local_arena import opened_arena
+from tile_arena.frontend.cli.output import AsJson, Stop, say, show, show_json
 
 if TYPE_CHECKING:
     from tile_arena.arena.accounts.models import User
@@ -22,7 +20,7 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Add a user, and print an API token and a password for the site."""
-    with _arena():
+    with opened_arena():
         from tile_arena.arena.accounts.services import create_user, issue_token
 
         secret = _new_password()
@@ -37,7 +35,7 @@ def token(
     as_json: AsJson = False,
 ) -> None:
     """Print a new API token for a user. The others keep working."""
-    with _arena():
+    with opened_arena():
         from tile_arena.arena.accounts.services import issue_token
 
         user = _find(name)
@@ -53,24 +51,13 @@ def password(
     as_json: AsJson = False,
 ) -> None:
     """Give a user a new password for the site and the admin."""
-    with _arena():
+    with opened_arena():
         from tile_arena.arena.accounts.services import set_password
 
         user = _find(name)
         secret = _typed_password() if ask else _new_password()
         set_password(user, secret)
     _hand_over(user, {} if ask else {"password": secret}, as_json)
-
-
-@contextmanager
-def _arena() -> Iterator[None]:
-    from tile_arena.arena.operations.startup import set_up_django
-
-    set_up_django()
-    try:
-        yield
-    except Refused as error:
-        raise Stop(str(error), FAILED if isinstance(error, Conflict) else WRONG_USAGE) from None
 
 
 def _find(name: str) -> "User":

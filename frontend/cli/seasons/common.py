@@ -1,4 +1,4 @@
-"""Opening the arena and finding a season in it."""
+"""Finding a season or a bot in the arena, and reporting a change."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,27 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tile_arena.arena.core.errors import Missing, Refused
-from tile_arena.frontend.cli.output import FAILED, WRONG_USAGE, Stop, say, show, show_json
+from tile_arena.arena.core.errors import Missing
+from tile_arena.frontend.cli.local_arena import opened_arena
+from tile_arena.frontend.cli.output import say, show, show_json
 
 if TYPE_CHECKING:
     from tile_arena.arena.bots.models import Bot
     from tile_arena.arena.competitions.models import Season
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The season or bracket.")]
-
-
-@contextmanager
-def opened_arena() -> Iterator[None]:
-    """A wrong name or value is wrong usage; what the season's state forbids is a failure."""
-    from tile_arena.arena.operations.startup import set_up_django
-
-    set_up_django()
-    try:
-        yield
-    except Refused as error:
-        misused = isinstance(error, Missing) or error.status == Refused.status
-        raise Stop(str(error), WRONG_USAGE if misused else FAILED) from None
 
 
 @contextmanager

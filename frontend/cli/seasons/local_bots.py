@@ -17,7 +17,7 @@ from tile_arena.arena.competitions.models import Season
 from tile_arena.arena.core.errors import Missing, Refused
 from tile_arena.arena.core.names import find_named, name_key
 from tile_arena.arena.jobs.models import PENDING
-from tile_arena.bots.packaging.archive import packed
+from tile_arena.bots.packaging.archive import bot_name, packed
 from tile_arena.bots.packaging.errors import BadBot
 from tile_arena.frontend.cli.options import refuse_command
 from tile_arena.frontend.cli.output import Stop, say
@@ -63,9 +63,7 @@ def _owner(name: str | None) -> User:
 
 def _free_name(path: Path, taken: set[str]) -> str:
     """After the file, or after its folder if the file is just `bot.py`; then -2, -3..."""
-    stem = path.name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
-    stem = path.parent.name if stem.lower() == "bot" else stem
-    stem = re.sub(r"[^A-Za-z0-9_.-]+", "-", stem).strip("-_.")[:36] or "bot"
+    stem = re.sub(r"[^A-Za-z0-9_.-]+", "-", bot_name(path)).strip("-_.")[:36] or "bot"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     name = next(name for name in names if name_key(name) not in taken)
     taken.add(name_key(name))

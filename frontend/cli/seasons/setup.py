@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from tile_arena.frontend.cli.local_arena import opened_arena
 from tile_arena.frontend.cli.options import Preset, Settings, open_input, overrides
 from tile_arena.frontend.cli.output import (
     FAILED,
@@ -18,7 +19,7 @@ from tile_arena.frontend.cli.output import (
     show_json,
     show_table,
 )
-from tile_arena.frontend.cli.seasons.common import Name, opened, opened_arena, report
+from tile_arena.frontend.cli.seasons.common import Name, opened, report
 
 NewName = Annotated[str | None, typer.Argument(metavar="NAME", help="Unless the file names it.")]
 Deals = Annotated[

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from tile_arena.frontend.cli.local_arena import opened_arena
 from tile_arena.frontend.cli.output import (
     WRONG_USAGE,
     AsJson,
@@ -16,12 +17,13 @@ from tile_arena.frontend.cli.output import (
     show_json,
     show_table,
 )
-from tile_arena.frontend.cli.seasons.common import Name, opened, opened_arena
+from tile_arena.frontend.cli.seasons.common import Name, opened
 
 if TYPE_CHECKING:
     from tile_arena.arena.competitions.models import Season
 
 Row = dict[str, Any]
+_OF_AN_ACT = ("action", "subject", "reason")
 
 
 def list_all(kind: str, as_json: bool) -> None:
@@ -197,13 +199,7 @@ def audit(name: Name, as_json: AsJson = False) -> None:
         show_json({"audit": acts})
         return
     lines = [
-        [
-            a["at"][:19].replace("T", " "),
-            a["by"] or a["source"],
-            a["action"],
-            a["subject"],
-            a["reason"],
-        ]
+        (a["at"][:19].replace("T", " "), a["by"] or a["source"], *(a[key] for key in _OF_AN_ACT))
         for a in acts
     ]
     show_table(season.name, ["When (UTC)", "Who", "Act", "What", "Why"], lines)

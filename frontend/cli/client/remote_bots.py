@@ -21,10 +21,10 @@ class RemoteBot:
         self.api, self._game = api, game
         self.name = name or _default_name(api, entrant)
         found = own_bot(api, game, self.name)
-        if found and not found.get("remote") and not name:
+        if found and not found["remote"] and not name:
             self.name = f"{self.name[:33]}-remote"
             found = own_bot(api, game, self.name)
-        if found and not found.get("remote"):
+        if found and not found["remote"]:
             raise Stop(
                 f"{found['name']} is a bot that you uploaded; choose another name with --name",
                 WRONG_USAGE,

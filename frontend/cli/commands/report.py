@@ -34,22 +34,22 @@ def report(
         show_json({"match": match, "seats": seats})
         return
     for seat in seats:
-        remote = seat.get("remote")
+        remote = seat["remote"]
         cpu = "Times include the network" if remote else f"CPU time: {seat['cpu_seconds']:.2f} s"
-        name = f"{seat['bot']} v{seat['version']}" if "version" in seat else seat["bot"]
+        name = f"{seat['bot']} v{seat['version']}"
         show(
             f"{name} in seat {seat['seat']} of match {match}. Decisions: "
             f"{seat['decisions']}. {cpu}. Faults: {seat['fault_count']}."
         )
-        if seat.get("expired"):
+        if seat["expired"]:
             show("Its standard error, move times and faults' details have expired.\n")
             continue
-        if seat.get("start_ms"):
+        if seat["start_ms"]:
             show(f"Its start took {seat['start_ms']:.1f} ms.")
         _show_times(seat["move_ms"], times)
         for fault in seat["faults"]:
             _show_fault(fault)
-        if seat.get("trimmed"):
+        if seat["trimmed"]:
             show(f"\n{_TRIMMED}\n")
         elif said := seat["stderr"].rstrip():
             show(f"\nStandard error:\n{said}\n")
@@ -86,12 +86,10 @@ def _show_times(move_ms: list[float], each: bool) -> None:
 
 
 def _show_fault(stored: dict[str, Any]) -> None:
-    from dataclasses import fields
+    import msgspec
 
-    from tile_arena.arena.core.contract import Fault, FaultKind
+    from tile_arena.arena.core.contract import Fault
     from tile_arena.workers.referee.advice import explain
 
-    known = {field.name: stored[field.name] for field in fields(Fault) if field.name in stored}
-    fault = Fault(**{**known, "kind": FaultKind(stored["kind"])})
     move = "" if stored["move"] is None else f"Move {stored['move']}. "
-    show(f"\n{move}{explain(fault)}")
+    show(f"\n{move}{explain(msgspec.convert(stored, Fault))}")

@@ -36,7 +36,7 @@ def upload(
     api = connect(server, as_user=True)
     name = name or sending.name_of(bot)
     existing = sending.own_bot(api, game, name)
-    if existing and existing.get("remote"):
+    if existing and existing["remote"]:
         raise Stop(f"{existing['name']} is a remote bot; choose another with --name", WRONG_USAGE)
     name = existing["name"] if existing else name
     report = PackingReport(bot)

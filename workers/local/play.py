@@ -19,10 +19,7 @@ from tile_arena.arena.core.contract import (
 )
 from tile_arena.arena.ratings.places import (
     CYCLIC_ORDERS,
-    MeanPlace,
-    adjusted_place,
     cyclic_order,
-    mean_place,
     shared_places,
 )
 from tile_arena.engine.chance import derive
@@ -41,6 +38,7 @@ from tile_arena.workers.local.bots import (
     local_entrants,
 )
 from tile_arena.workers.local.meta_files import write_meta
+from tile_arena.workers.local.places import Places
 from tile_arena.workers.local.pool import play_sets
 from tile_arena.workers.referee.advice import explain
 
@@ -60,22 +58,13 @@ class BotTotals:
     """How one of the four has done."""
 
     name: str
-    places: list[tuple[int, float]] = field(default_factory=list)
-    """By seed, with shared places averaged."""
-    adjusted: list[tuple[int, float]] = field(default_factory=list)
-    """The same, with the luck taken out."""
+    places: Places = field(default_factory=Places)
     score: int = 0
     cpu_seconds: float = 0.0
     faults: int = 0
     forfeits: int = 0
     advice: dict[FaultKind, str] = field(default_factory=dict)
     """Explains its first fault of each kind."""
-
-    def mean_place(self) -> MeanPlace:
-        return mean_place(self.places)
-
-    def adjusted_place(self) -> MeanPlace:
-        return adjusted_place(self.adjusted)
 
 
 class FirstFault(NamedTuple):
@@ -162,8 +151,7 @@ def _count(run: PlayResult, planned: PlannedSet, result: MatchResult) -> None:
     places = shared_places([seat.place for seat in result.seats])
     for seat, place in zip(result.seats, places, strict=True):
         totals = run.bots[planned.order[seat.entrant]]
-        totals.places.append((planned.plan.seeds[result.deal], place))
-        totals.adjusted.append((planned.plan.seeds[result.deal], place + seat.luck))
+        totals.places.add(planned.plan.seeds[result.deal], place, seat.luck)
         totals.score += seat.score
         totals.cpu_seconds += seat.cpu_seconds
         totals.faults += seat.fault_count

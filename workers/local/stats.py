@@ -1,17 +1,18 @@
 """Each player's figures over any number of records, as a bot's page on a server has them."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from tile_arena.arena.ratings.figures import statistics_in_logs, value_of
-from tile_arena.arena.ratings.places import adjusted_place, mean_place, shared_places
+from tile_arena.arena.ratings.places import shared_places
 from tile_arena.bots.luck import match_luck
 from tile_arena.bots.record_files import Found
 from tile_arena.engine.errors import BadRecord
 from tile_arena.engine.game import SEATS, Game, Json, Match
 from tile_arena.engine.records import game_of
 from tile_arena.workers.local.audit import audit
+from tile_arena.workers.local.places import Places
 from tile_arena.workers.referee.table import final_places
 
 
@@ -20,19 +21,11 @@ class PlayerTotals:
     game: Game
     name: str
     sums: Counter[str] = field(default_factory=Counter)
-    places: list[tuple[Hashable, float]] = field(default_factory=list)
-    """Each with its deal, since the rotations of one are not independent."""
-    adjusted: list[tuple[Hashable, float]] = field(default_factory=list)
+    places: Places = field(default_factory=Places)
 
     def to_json(self) -> Json:
-        """Places are None for a player who is in no whole match."""
         row: Json = {"name": self.name, "game": self.game.name, "matches": len(self.places)}
-        for name, interval, place in (
-            ("mean_place", "interval", mean_place(self.places)),
-            ("adjusted_place", "adjusted_interval", adjusted_place(self.adjusted)),
-        ):
-            row[name] = place.mean if self.places else None
-            row[interval] = [place.low, place.high] if self.places else None
+        row |= self.places.to_json()
         shown = statistics_in_logs(self.game)
         return row | {"statistics": {each.name: value_of(self.sums, each) for each in shown}}
 
@@ -68,8 +61,7 @@ class Stats:
         places = final_places(parts[-1].places, forfeited)
         luck = match_luck(game, log).rounded
         for seat, player, shared in zip(range(SEATS), seats, shared_places(places), strict=True):
-            player.places.append((deal, shared))
-            player.adjusted.append((deal, shared + luck[seat]))
+            player.places.add(deal, shared, luck[seat])
             player.sums.update({"matches": 1, f"place.{places[seat]}": 1})
             player.sums.update(score=parts[-1].scores[seat], forfeits=int(seat in forfeited))
 

@@ -84,14 +84,10 @@ def play(
 
 
 def _row(bot: "BotTotals") -> dict[str, Any]:
-    place, adjusted = bot.mean_place(), bot.adjusted_place()
     return {
         "name": bot.name,
-        "mean_place": place.mean,
-        "interval": [place.low, place.high],
-        "adjusted_place": adjusted.mean,
-        "adjusted_interval": [adjusted.low, adjusted.high],
-        "mean_score": bot.score / place.matches,
+        **bot.places.to_json(),
+        "mean_score": bot.score / len(bot.places),
         "faults": bot.faults,
         "forfeits": bot.forfeits,
         "cpu_seconds": round(bot.cpu_seconds, 4),
@@ -99,17 +95,10 @@ def _row(bot: "BotTotals") -> dict[str, Any]:
 
 
 def _show(title: str, rows: Sequence[dict[str, Any]]) -> None:
+    places = [">Mean place", ">Without luck", ">95% interval"]
     show_table(
         title,
-        [
-            "Bot",
-            ">Mean place",
-            ">Without luck",
-            ">95% interval",
-            ">Mean score",
-            ">Faults",
-            ">CPU seconds",
-        ],
+        ["Bot", *places, ">Mean score", ">Faults", ">CPU seconds"],
         [
             (
                 row["name"],

@@ -31,9 +31,8 @@ def test_places_are_those_of_arena_play_in_both_games(arena_cli, tmp_path):
     for game, bot in expected.items():
         row = players[game, "normal"]
         assert (row["matches"], players[game, "random"]["matches"]) == (4, 8)
-        assert row["mean_place"] == bot.mean_place().mean
-        assert row["adjusted_place"] == pytest.approx(bot.adjusted_place().mean)
-        assert row["adjusted_interval"] == pytest.approx(bot.adjusted_place()[1:3])
+        for name, figure in bot.places.to_json().items():
+            assert row[name] == pytest.approx(figure)
         assert row["statistics"]["final_score"] == bot.score / 4
 
 

@@ -31,7 +31,7 @@ _KEY = re.compile(
     re.MULTILINE,
 )
 _TOKEN = re.compile(
-    rb"\b(t[ab]_[0-9a-f]{48}"  # an arena's own; then GitHub, GitLab, Hugging Face, PyPI, LLM services
+    rb"\b(t[ab]_[0-9a-f]{48}"  # an arena's; then GitHub, GitLab, Hugging Face, PyPI, LLM services
     rb"|(gh[pousr]_|github_pat_|glpat-|hf_|pypi-|sk-(proj-|ant-)?)"
     rb"(?=[\w-]{0,20}[a-z][A-Z])[\w-]{32,255})\b"  # in mixed case, unlike names and placeholders
 )

@@ -1,6 +1,6 @@
 """The file `LOG.meta` beside a local log, which holds what its bots said of their moves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -34,7 +34,7 @@ def write_meta(log: Path, by_seat: Sequence[Sequence[MoveMeta]]) -> None:
         _beside(log).write_bytes(msgspec.json.Encoder().encode_lines(lines))
 
 
-def read_meta_file(log: Path) -> Mapping[int, list[MoveMeta]]:
+def read_meta_file(log: Path) -> dict[int, list[MoveMeta]]:
     """By seat. Raises `BadRecord`."""
     by_seat: dict[int, list[MoveMeta]] = {}
     if not _beside(log).is_file():

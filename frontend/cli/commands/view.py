@@ -19,12 +19,11 @@ def view(file: Record, out: pages.Out = None, as_json: AsJson = False) -> None:
     from tile_arena.workers.local.meta_files import read_meta_file
 
     try:
-        meta = read_meta_file(Path(file))
-    except BadRecord as error:
-        say(f"{file}.meta is left out: {error}")
-        meta = {}
-    try:
-        text = read_one_record(file, out)
+        text, meta = read_one_record(file, out), {}
+        try:
+            meta = read_meta_file(Path(file))
+        except BadRecord as error:
+            say(f"{file}.meta is left out: {error}")
         page = page_of_record(text, pages.title_of(file), notes_of_bots(game_of(text), text, meta))
     except BadRecord as error:
         raise Stop(f"{file}: {error}") from None

@@ -1,5 +1,6 @@
 """Lists as pages of `{"next", "results"}`."""
 
+from functools import cache
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -43,11 +44,10 @@ def whole_list(rows: Any, item: type[serializers.Serializer[Any]] | None = None)
     return one_page(item(rows, many=True).data if item else rows, None)
 
 
-def page_of(
-    item: type[serializers.Serializer[Any]], name: str = ""
-) -> type[serializers.Serializer[Any]]:
-    """Describes a list route's answer, under a `name` that generated clients depend on."""
+@cache
+def page_of(item: type[serializers.Serializer[Any]]) -> type[serializers.Serializer[Any]]:
+    """Describes a list route's answer."""
     fields = {"next": serializers.URLField(allow_null=True), "results": item(many=True)}
-    page = type(name or f"PageOf{item.__name__}", (serializers.Serializer,), fields)
+    page = type(f"PageOf{item.__name__}", (serializers.Serializer,), fields)
     # Or a view set's `list` would be described as an array of pages.
     return extend_schema_serializer(many=False)(page)

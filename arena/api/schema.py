@@ -3,8 +3,17 @@
 from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
+from rest_framework import serializers as s
 
-from tile_arena.arena.api.serializers.errors import ErrorSerializer
+
+class ErrorSerializer(s.Serializer[Any]):
+    code = s.CharField(help_text="A stable word for programs.")
+    detail = s.CharField(help_text="The cause, for people.")
+
+    def get_fields(self) -> dict[str, Any]:
+        messages = s.ListField(child=s.CharField())
+        by_input = s.DictField(child=messages, help_text="Messages by input.")
+        return {**super().get_fields(), "fields": by_input}
 
 
 class Schema(AutoSchema):

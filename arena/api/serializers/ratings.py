@@ -4,7 +4,6 @@ from typing import Any
 
 from rest_framework import serializers as s
 
-from tile_arena.arena.api.pagination import page_of
 from tile_arena.arena.api.serializers.fields import game_field, id_field, remote_field
 from tile_arena.arena.core.max_limits import LIMIT_RANGES
 from tile_arena.arena.ratings import sequential
@@ -64,9 +63,6 @@ class HistoryPointSerializer(s.Serializer[Any]):
     interval = _interval()
 
 
-HistorySerializer = page_of(HistoryPointSerializer, "History")
-
-
 class VersionNameSerializer(s.Serializer[Any]):
     bot = s.CharField(source="bot.name")
     version = s.IntegerField(source="number")
@@ -81,9 +77,6 @@ class HeadToHeadSerializer(s.Serializer[Any]):
     level = s.IntegerField()
     below = s.IntegerField()
     share = s.FloatField(help_text="Above, with level as half, over matches.")
-
-
-OpponentsSerializer = page_of(HeadToHeadSerializer, "Opponents")
 
 
 class FigureSerializer(s.Serializer[Any]):
@@ -108,9 +101,6 @@ class LadderSerializer(s.ModelSerializer[Ladder]):
         model = Ladder
         read_only_fields = ["id", "game", "rules", "limits", "matches", "created_at"]
         fields = [*read_only_fields, "updated_at", "paused", "precision"]
-
-
-LaddersSerializer = page_of(LadderSerializer, "Ladders")
 
 
 class LadderLimitsSerializer(s.Serializer[Any]):

@@ -5,7 +5,6 @@ from typing import Any
 from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers as s
 
-from tile_arena.arena.api.pagination import page_of
 from tile_arena.arena.api.serializers.fields import game_field, id_field, remote_field
 from tile_arena.arena.competitions.export import SEPARATORS
 from tile_arena.arena.competitions.models import Action, EntryStatus, Phase, Source
@@ -231,7 +230,3 @@ class SeasonPreviewSerializer(s.Serializer[Any]):
     worker_seconds = s.FloatField(help_text="An estimate, for one worker.")
     workers = s.IntegerField(help_text="Running now.")
     overruns = s.BooleanField(help_text="A round is likely to outlast `round_every`.")
-
-
-def list_of(item: type[s.Serializer[Any]]) -> type[s.Serializer[Any]]:
-    return page_of(item, item.__name__.removesuffix("Serializer") + "List")

@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 
 from tile_arena.arena.api.authentication import current_user
 from tile_arena.arena.api.http import validated
-from tile_arena.arena.api.pagination import whole_list
+from tile_arena.arena.api.pagination import page_of, whole_list
 from tile_arena.arena.api.serializers import ratings as serializers
 from tile_arena.arena.bots.models import PASSED, Version
 from tile_arena.arena.core.contract import Limits
@@ -49,7 +49,7 @@ class Standings(APIView):
 
 
 class Ladders(APIView):
-    @extend_schema(operation_id="ladders_list", responses=serializers.LaddersSerializer)
+    @extend_schema(operation_id="ladders_list", responses=page_of(serializers.LadderSerializer))
     def get(self, request: Request) -> Response:
         """Each game's ladder, with its rules and clock."""
         found = [ladders.current_ladder(game) for game in FOLDERS]
@@ -93,7 +93,7 @@ class VersionStanding(APIView):
 
 
 class History(APIView):
-    @extend_schema(responses=serializers.HistorySerializer)
+    @extend_schema(responses=page_of(serializers.HistoryPointSerializer))
     def get(self, request: Request, pk: int) -> Response:
         """A version's rating as it stood over time, oldest first."""
         points = selectors.history(_version(pk))
@@ -101,7 +101,7 @@ class History(APIView):
 
 
 class HeadToHead(APIView):
-    @extend_schema(responses=serializers.OpponentsSerializer)
+    @extend_schema(responses=page_of(serializers.HeadToHeadSerializer))
     def get(self, request: Request, pk: int) -> Response:
         """A version's ladder record against the opponents whom it has met most."""
         records = selectors.head_to_head(_version(pk))

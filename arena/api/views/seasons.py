@@ -18,7 +18,7 @@ from rest_framework.viewsets import ViewSet
 
 from tile_arena.arena.api.authentication import current_user
 from tile_arena.arena.api.http import download, validated
-from tile_arena.arena.api.pagination import Pages, whole_list
+from tile_arena.arena.api.pagination import Pages, page_of, whole_list
 from tile_arena.arena.api.serializers import seasons as serializers
 from tile_arena.arena.bots.models import Bot
 from tile_arena.arena.competitions import access, selectors
@@ -34,8 +34,8 @@ from tile_arena.arena.core.names import named
 from tile_arena.engine.game import Json
 
 _PAGING = [OpenApiParameter("cursor", str), OpenApiParameter("limit", int)]
-_ROUNDS = serializers.list_of(serializers.SeasonRoundSerializer)
-_ENTRANTS = serializers.list_of(serializers.SeasonEntrantSerializer)
+_ROUNDS = page_of(serializers.SeasonRoundSerializer)
+_ENTRANTS = page_of(serializers.SeasonEntrantSerializer)
 
 
 class TomlParser(parsers.BaseParser):
@@ -99,7 +99,7 @@ class Seasons(ViewSet):
     @extend_schema(
         operation_id="seasons_list",
         parameters=[serializers.SeasonQuerySerializer, *_PAGING],
-        responses=serializers.list_of(serializers.SeasonSummarySerializer),
+        responses=page_of(serializers.SeasonSummarySerializer),
     )
     def list(self, request: Request) -> Response:
         """Seasons and brackets, newest first. Those that are finished give the past champions."""
@@ -151,7 +151,7 @@ class Seasons(ViewSet):
         response.status_code = 201 if request.method == "POST" else 200
         return response
 
-    @extend_schema(responses=serializers.list_of(serializers.SeasonRowSerializer))
+    @extend_schema(responses=page_of(serializers.SeasonRowSerializer))
     @action(detail=True)
     def standings(self, request: Request, id: str) -> Response:
         """Each division's table, the top one first. In a season they count the league only."""
@@ -185,9 +185,7 @@ class Seasons(ViewSet):
         """Running totals of points, round by round."""
         return Response(selectors.points_race(self.season))
 
-    @extend_schema(
-        parameters=_PAGING, responses=serializers.list_of(serializers.SeasonActSerializer)
-    )
+    @extend_schema(parameters=_PAGING, responses=page_of(serializers.SeasonActSerializer))
     @action(detail=True)
     def audit(self, request: Request, id: str) -> Response:
         """The audit trail, newest first."""

@@ -69,10 +69,8 @@ class PageSocket:
 
     async def send(self, body: object) -> None:
         """As JSON. Raises `Closed`."""
-        text = msgspec.json.encode(body).decode()
         try:
-            async with asyncio.timeout(SEND_SECONDS):
-                await self._send({"type": "websocket.send", "text": text, "bytes": None})
+            await send_frame(self._send, msgspec.json.encode(body))
         except (OSError, RuntimeError):  # uvicorn raises the second once it has closed
             raise Closed from None
 
@@ -112,8 +110,7 @@ class PageSocket:
             with suppress(Closed):
                 await self.send(refusal)
         with suppress(OSError, RuntimeError):
-            async with asyncio.timeout(SEND_SECONDS):
-                await self._send({"type": "websocket.close", "code": code, "reason": ""})
+            await close_socket(self._send, code)
 
     async def _keep_alive(self) -> None:
         """A page cannot see pings. These keep their own time, and so tell nothing."""
@@ -146,6 +143,16 @@ async def first_to_end(*work: Coroutine[Any, Any, object]) -> None:
     for end in ends:
         if isinstance(end, Exception):
             raise end
+
+
+async def send_frame(send: Send, frame: bytes) -> None:
+    async with asyncio.timeout(SEND_SECONDS):
+        await send({"type": "websocket.send", "text": frame.decode(), "bytes": None})
+
+
+async def close_socket(send: Send, code: int) -> None:
+    async with asyncio.timeout(SEND_SECONDS):
+        await send({"type": "websocket.close", "code": code, "reason": ""})
 
 
 def _is_own_page(request: HttpRequest) -> bool:

@@ -19,7 +19,13 @@ from django.core.handlers.asgi import ASGIRequest
 from django.db import Error
 
 from tile_arena.arena.accounts.client_identity import client_address
-from tile_arena.arena.api.page_sockets import SEND_SECONDS, PageSocket, find_route, first_to_end
+from tile_arena.arena.api.page_sockets import (
+    PageSocket,
+    close_socket,
+    find_route,
+    first_to_end,
+    send_frame,
+)
 from tile_arena.arena.bots.models import PASSED, Bot
 from tile_arena.arena.bots.remote import bot_with_token
 from tile_arena.arena.core.threads import in_thread
@@ -106,8 +112,8 @@ class Sockets:
             await _Relay(self, receive, send).run(*link)
         except _Refusal as refusal:
             with suppress(OSError, TimeoutError, RuntimeError):  # the bot has gone or stalled
-                await _send_frame(send, lobby.error_frame(refusal.text, refusal.code))
-                await _close(send, refusal.code)
+                await send_frame(send, lobby.error_frame(refusal.text, refusal.code))
+                await close_socket(send, refusal.code)
         finally:
             self._by_address -= Counter([address])
 
@@ -192,14 +198,14 @@ class _Relay:
         while (line := await _next_line(reader)) is not None:
             try:
                 if line.startswith(lobby.CLOSE):
-                    return await _close(self._send, int(line[1:]))
+                    return await close_socket(self._send, int(line[1:]))
                 if line.startswith(lobby.START_CLOCK):
                     self._request, self._asked_at = int(line[1:]), self._clock()
                     self._spare = min(self._spare + 2, SPARE_FRAMES)
                 elif line == lobby.READ_CLOCK:
                     writer.write(self._stamped(b""))
                 else:
-                    await _send_frame(self._send, line)
+                    await send_frame(self._send, line)
             except (OSError, RuntimeError):  # uvicorn raises the second once it has closed
                 raise _BotLeft("The bot has stopped reading.") from None
         raise _Refusal("The arena is restarting. A match in progress is void.", lobby.TRY_AGAIN)
@@ -225,13 +231,3 @@ async def _next_line(reader: asyncio.StreamReader) -> bytes | None:
         async with asyncio.timeout(lobby.SILENCE_SECONDS):
             return (await reader.readuntil())[:-1]
     return None
-
-
-async def _send_frame(send: Send, frame: bytes) -> None:
-    async with asyncio.timeout(SEND_SECONDS):
-        await send({"type": "websocket.send", "text": frame.decode(), "bytes": None})
-
-
-async def _close(send: Send, code: int) -> None:
-    async with asyncio.timeout(SEND_SECONDS):
-        await send({"type": "websocket.close", "code": code, "reason": ""})

@@ -29,14 +29,14 @@ def notify(
     of_a_round: bool = False,
     webhook: str = "",
     webhook_owner: int | None = None,
-) -> int:
+) -> None:
     """Queues a notice for each of these users, as each prefers, and for one more `webhook`.
 
     Call it in the transaction of what it reports. Addresses are not confirmed and channels have
-    many readers, so say nothing private. Returns how many were queued.
+    many readers, so say nothing private.
     """
     if not is_set_up():
-        return 0
+        return
     mails: list[Notice] = []
     posts = {webhook: Notice(webhook=webhook, language=settings.LANGUAGE_CODE)} if webhook else {}
     found = User.objects.filter(pk__in=[pk for pk in users if pk], is_active=True)
@@ -54,7 +54,7 @@ def notify(
     notices = [*mails, *posts.values()]
     for notice in notices:
         notice.headline, notice.lines, notice.path = headline, list(lines), path
-    return len(Notice.objects.bulk_create(notices))
+    Notice.objects.bulk_create(notices)
 
 
 def set_preferences(

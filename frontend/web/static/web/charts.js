@@ -33,7 +33,7 @@ const kinds = {
   }),
 };
 
-export function drawChart(place, data = JSON.parse(place.dataset.points)) {
+function drawChart(place, data = JSON.parse(place.dataset.points)) {
   const { columns, series, bands, y } = kinds[place.dataset.chart](data, place.dataset.y);
   const line = { stroke: colour("line"), width: 1 };
   const axis = { stroke: colour("quiet"), grid: line, ticks: line, values: (_, ticks) => ticks.map((t) => written(t, 2)) };

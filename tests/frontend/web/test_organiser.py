@@ -112,7 +112,8 @@ def test_a_user_turns_mail_off_and_sets_a_webhook(desk, organiser, mail_server, 
     own, stranger, address = receiver(), receiver(allowed=False), "/account/notifications/"
     organiser.email = "organiser@club.test"
     organiser.save()
-    assert services.notify([organiser.pk], "News", "/") == 1
+    services.notify([organiser.pk], "News", "/")
+    assert Notice.objects.count() == 1
     refused = desk.post(address, {"language": "tr", "webhook": stranger.url})
     assert "must start with" in text(refused, 400)
     desk.post(address, {"language": "tr", "webhook": own.url})

@@ -206,4 +206,4 @@ def test_every_reading_of_a_season_in_any_phase_is_plain_json():
 def test_the_schema_describes_the_list_of_seasons_as_a_page():
     paths = api_client().get("/api/v1/schema/").json()["paths"]
     answer = paths[SEASONS]["get"]["responses"]["200"]["content"]["application/json"]
-    assert answer["schema"] == {"$ref": "#/components/schemas/SeasonSummaryList"}
+    assert answer["schema"] == {"$ref": "#/components/schemas/PageOfSeasonSummary"}

@@ -1,6 +1,5 @@
 """Opening a table, storing its moves, and closing it."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
@@ -46,10 +45,6 @@ _Result = TypeVar("_Result")
 
 class StaleTable(Conflict):
     """Another request or worker has moved at the table since it was read, or closed it."""
-
-
-def hash_cookie(cookie: str) -> str:
-    return hashlib.sha256(cookie.encode(errors="replace")).hexdigest()
 
 
 def people_of(holder: Holder) -> QuerySet[Person]:

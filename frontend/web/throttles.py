@@ -9,8 +9,8 @@ from django.http import HttpRequest
 from rest_framework.throttling import SimpleRateThrottle
 
 from tile_arena.arena.accounts.client_identity import client_address
+from tile_arena.arena.accounts.services import hash_secret
 from tile_arena.arena.core.errors import Unavailable
-from tile_arena.arena.tables.services import hash_cookie
 from tile_arena.engine.messages import msg
 from tile_arena.frontend.web.live.visitors import COOKIE
 
@@ -60,5 +60,5 @@ def seconds_to_wait_at_a_table(request: HttpRequest) -> int:
     # An invited friend has no cookie yet, and an account's second device only its session's.
     cookie = request.COOKIES.get(COOKIE) or request.COOKIES.get(settings.SESSION_COOKIE_NAME, "")
     # The browser first, so that one which floods does not use up what its club's address has.
-    wait = count_request(request, f"tables/{address}/{hash_cookie(cookie)}", rate // 3, 20)
+    wait = count_request(request, f"tables/{address}/{hash_secret(cookie)}", rate // 3, 20)
     return wait or count_request(request, f"tables/{address}", 4 * rate // 3, 20)

@@ -12,9 +12,10 @@ from django.utils.crypto import salted_hmac
 
 from tile_arena.arena.accounts.client_identity import client_address
 from tile_arena.arena.accounts.models import User
+from tile_arena.arena.accounts.services import hash_secret
 from tile_arena.arena.history.models import Holder
 from tile_arena.arena.tables.models import NAME_LENGTH, Person
-from tile_arena.arena.tables.services import adopt_guest, closed_table, hash_cookie, people_of
+from tile_arena.arena.tables.services import adopt_guest, closed_table, people_of
 
 COOKIE = "visitor"
 
@@ -31,7 +32,7 @@ def _cookie_of(request: HttpRequest) -> str:
 def holder_of(request: HttpRequest) -> Holder:
     """The hash tells addresses apart without storing one."""
     address = salted_hmac("tables", client_address(request) or "", algorithm="sha256").hexdigest()
-    return Holder(request.user.pk, hash_cookie(_cookie_of(request)), address)
+    return Holder(request.user.pk, hash_secret(_cookie_of(request)), address)
 
 
 def with_cookie(request: HttpRequest, response: HttpResponse) -> HttpResponse:
@@ -49,7 +50,7 @@ def set_cookie(response: HttpResponse, name: str, value: str) -> None:
 @receiver(user_logged_in)
 def _signed_in(request: HttpRequest, user: User, **_more: object) -> None:
     if COOKIE in request.COOKIES:
-        adopt_guest(Holder(user.pk, hash_cookie(_cookie_of(request))))
+        adopt_guest(Holder(user.pk, hash_secret(_cookie_of(request))))
 
 
 def own_seats(request: HttpRequest) -> QuerySet[Person]:

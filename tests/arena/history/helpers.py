@@ -5,15 +5,15 @@ from functools import cache
 from django.utils import timezone
 
 from tests.frontend.web.replays import SHORT
+from tile_arena.arena.accounts.services import hash_secret
 from tile_arena.arena.history.models import Holder, Kind, PlayedMatch, PlayedSeat, new_key
 from tile_arena.arena.history.services import keep_match
-from tile_arena.arena.tables.services import hash_cookie
 from tile_arena.bots.house import house_bots
 from tile_arena.engine.games import get_game
 from tile_arena.workers.runner.review_worker import ReviewWorker
 
 COOKIE = "g" * 43
-GUEST = Holder(None, hash_cookie(COOKIE), "here")
+GUEST = Holder(None, hash_secret(COOKIE), "here")
 
 
 @cache

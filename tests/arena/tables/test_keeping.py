@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from tests.factories import make_user
 from tests.frontend.web.live_tables import finished_table, open_table, seat_friends
+from tile_arena.arena.accounts.services import hash_secret
 from tile_arena.arena.history.models import Holder, LuckJob, PlayedMatch
 from tile_arena.arena.history.selectors import log_of, seats_of
 from tile_arena.arena.tables import leaving, services
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("db")
 
 
 def holder_at(seated):
-    return Holder(None, services.hash_cookie(seated.cookie))
+    return Holder(None, hash_secret(seated.cookie))
 
 
 def as_the_last_release_left_them():

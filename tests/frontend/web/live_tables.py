@@ -5,6 +5,7 @@ import secrets
 from typing import NamedTuple
 from unittest import mock
 
+from tile_arena.arena.accounts.services import hash_secret
 from tile_arena.arena.history.models import Holder
 from tile_arena.arena.tables import gathering, pacing, services
 from tile_arena.arena.tables.live_match import LiveMatch
@@ -75,7 +76,7 @@ class Seated(NamedTuple):
     @property
     def person(self):
         people = LiveTable.objects.get(key=self.key).people
-        return people.get(visitor=services.hash_cookie(self.cookie))
+        return people.get(visitor=hash_secret(self.cookie))
 
     def live_match(self):
         """The table as it is stored now. Its `match` hides nothing."""
@@ -96,7 +97,7 @@ def seat_friends(game, seed=1, places=range(4), clock=(30, 60), claims=3, agains
     table = services.new_table(game, game.rule_book.make(None, options), bots)
     table.seed, table.claim_seconds = f"{seed:032x}", claims
     table.turn_seconds, table.bank_seconds = clock
-    visitors = [Holder(None, services.hash_cookie(cookie)) for cookie in cookies]
+    visitors = [Holder(None, hash_secret(cookie)) for cookie in cookies]
     gathering.open_for_friends(table, visitors[0], "Ayşe")
     for visitor, name, place in zip(visitors, ("", "Bora", "Cem", "Dila"), places, strict=False):
         gathering.join(table.key, visitor, name, place)
@@ -121,7 +122,7 @@ def open_table(
     players.insert(seat or 0, Player("Guest"))
     table = services.new_table(game, game.rule_book.make(rules, options), players)
     table.seed, table.seated = f"{seed:032x}", seat is not None
-    holder = Holder(None, services.hash_cookie(cookie), address)
+    holder = Holder(None, hash_secret(cookie), address)
     live = services.load(services.open_table(table, holder, seat or 0))
     for moves in played:
         for mover, move in moves.items():

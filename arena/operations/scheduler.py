@@ -44,6 +44,8 @@ class _Memory:
     """When it last found that workers could not have renewed their leases."""
     heartbeat_due: float = 0.0
     """Not at each tick, so that a quiet one writes nothing."""
+    chores_due: float = 0.0
+    """Late enough for a worker to have tried its heartbeat again since the last look at leases."""
     leases_seen_at: datetime | None = None
     """The database's time at its last look at the leases."""
 
@@ -55,10 +57,11 @@ def _memory() -> _Memory:
     return _memories.setdefault(connection.settings_dict["NAME"], _Memory())
 
 
-def tick(ladder: bool = True, *, notices: bool = True, chores: bool = True) -> None:
+def tick(ladder: bool = True, *, notices: bool = True, in_loop: bool = False) -> None:
     """Runs each step that no other process is running. One that fails does not stop the rest.
 
-    Sending `notices` starts threads, so a process that may yet fork goes without.
+    Sending `notices` starts threads, so a process that may yet fork goes without. `in_loop`
+    leaves the chores out until they are due.
     """
     steps: dict[str, Callable[[], object]] = {
         "heartbeat": _renew_heartbeat,
@@ -74,7 +77,7 @@ def tick(ladder: bool = True, *, notices: bool = True, chores: bool = True) -> N
     }
     if time.monotonic() < _memory().heartbeat_due:
         del steps["heartbeat"]
-    if not chores:
+    if in_loop and time.monotonic() < _memory().chores_due:
         steps = {name: step for name, step in steps.items() if name not in _CHORES}
     if not ladder:
         del steps["ratings"]
@@ -89,6 +92,8 @@ def tick(ladder: bool = True, *, notices: bool = True, chores: bool = True) -> N
             with log_context(step=name):
                 if not _run(name, step):
                     return
+    if "leases" in steps:
+        _memory().chores_due = time.monotonic() + min(5, settings.ARENA_LEASE_SECONDS / 6)
 
 
 def _database_answers() -> bool:

@@ -1,6 +1,5 @@
 """The roles that `arena serve`, `worker` and `beat` run: workers and the scheduler."""
 
-import itertools
 import os
 import secrets
 import signal
@@ -34,7 +33,6 @@ from tile_arena.workers.sandbox.host import matches_that_fit, usable_cores
 _NOT_THE_LADDERS_OWN = ~Q(purpose=LADDER) | Q(priority=Priority.DEMO)
 _POLL_SECONDS_WITH_REDIS = 5.0
 """An idle worker looks this often even if no message comes, so work goes on without Redis."""
-_TICKS_BETWEEN_CHORES = 5
 _SETS_NICENESS = 5
 """Sets take every core that they are left, so they give way to whatever a person waits for."""
 
@@ -120,8 +118,8 @@ def _tick_for_ever(ladder: bool = True) -> None:
     """A tick may be cut short at any point, so SIGTERM may simply end it."""
     woken = threading.Event()
     with news.subscribe(SHARE_IS_DONE, woken.set):
-        for number in itertools.count():
+        while True:
             woken.clear()
-            scheduler.tick(ladder, chores=number % _TICKS_BETWEEN_CHORES == 0)
+            scheduler.tick(ladder, in_loop=True)
             supervisor.touch_health_file(settings.ARENA_HOME / "scheduler.alive")
             woken.wait(settings.ARENA_TICK_SECONDS)

@@ -22,6 +22,7 @@ class PipeProcess(Process):
         self._tree: ProcessTree
 
     def _spawn(self, command: list[str], fds: tuple[int, ...]) -> None:
+        group = self._cleanup.enter_context(shared_group())
         with contextlib.ExitStack() as theirs:
             ends = []
             for ours in (1, 0, 0):
@@ -42,7 +43,7 @@ class PipeProcess(Process):
                 env={},
                 cwd="/",
                 pass_fds=fds,
-                process_group=shared_group(),
+                process_group=group,
             )
         self.write = partial(os.write, self.stdin)
         self._poll.register(self.stdout, select.POLLIN)

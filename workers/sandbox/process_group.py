@@ -11,6 +11,8 @@ import os
 import signal
 import subprocess
 import threading
+from collections import Counter
+from collections.abc import Iterator
 
 _LEADER = "trap '' HUP INT TERM; read -r line; kill -s KILL 0"
 
@@ -39,13 +41,20 @@ class ProcessGroup:
 
 
 _lock = threading.Lock()
-_shared: ProcessGroup | None = None
+_users: Counter[ProcessGroup] = Counter()
 
 
-def shared_group() -> int:
-    """One group for all of this process's sandboxes, which saves each of them a shell."""
-    global _shared
+@contextlib.contextmanager
+def shared_group() -> Iterator[int]:
+    """One group for all who ask while it is in use, which saves each a shell. The last kills it."""
     with _lock:
-        if not (_shared and _shared.is_led):
-            _shared = ProcessGroup()
-        return _shared.group
+        group = next((each for each in _users if each.is_led), None) or ProcessGroup()
+        _users[group] += 1
+    try:
+        yield group.group
+    finally:
+        with _lock:
+            _users[group] -= 1
+            if not _users[group]:
+                del _users[group]
+                group.close()

@@ -123,6 +123,6 @@ def _watch(season: "Season", temporary: TemporaryWorkers) -> "Season":
             temporary.check_able(selectors.queued_needs(season))
             time.sleep(POLL_SECONDS)
             # `arena worker` on its own runs no scheduler.
-            scheduler.tick(ladder=False, notices=False)
+            scheduler.tick(ladder=False, notices=False, in_loop=True)
             now = selectors.progress(season := reloaded(season))
     return season

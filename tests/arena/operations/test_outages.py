@@ -120,6 +120,18 @@ def test_workers_can_renew_after_an_outage_that_nobody_saw(database, long_up, sc
 
 
 @on_postgresql
+def test_a_quick_loop_leaves_workers_time_to_renew(database, long_up, monkeypatch):
+    make_set()
+    expire(job := claim())
+    clock = mock.Mock()
+    monkeypatch.setattr(scheduler, "time", clock)
+    for now, fate in ((0, (State.RUNNING, 0)), (2.5, (State.RUNNING, 0)), (5, (State.QUEUED, 1))):
+        clock.monotonic.return_value = now
+        scheduler.tick(ladder=False, in_loop=True)
+        assert fates(job) == [fate]
+
+
+@on_postgresql
 def test_a_challenge_that_waits_for_the_database_is_not_cut_off(database):
     make_set(purpose="challenge")
     expire(waiting := claim())

@@ -28,6 +28,7 @@ from tile_arena.workers.sandbox.cores import Core
 from tile_arena.workers.sandbox.host import require_sandbox
 from tile_arena.workers.sandbox.job import TICK
 from tile_arena.workers.sandbox.process import Program, Sandbox
+from tile_arena.workers.sandbox.process_group import shared_group
 from tile_arena.workers.sandbox.runtimes import get_runtime
 
 logger = logging.getLogger(__name__)
@@ -109,6 +110,10 @@ class RefereeTable:
         confined = [bot.sandbox.confined for bot in bots if isinstance(bot, ReadyBot)]
         pinned = confined and all(confined) and not any(callable(bot) for bot in bots)
         self._core = Core() if pinned else None
+        self._held = contextlib.ExitStack()
+        if self._core:
+            self._held.callback(self._core.release)
+            self._held.enter_context(shared_group())  # or each match would start its own
 
     def _seat(self, seat: int, bot: HouseBot | ReadyBot | SeatMaker, limits: Limits) -> Seat:
         if isinstance(bot, ReadyBot):
@@ -196,8 +201,6 @@ class RefereeTable:
         return MatchResult(deal, rotation, match.deals, seats, records.pack(log), version)
 
     def close(self) -> None:
-        with contextlib.ExitStack() as stack:
-            if self._core:
-                stack.callback(self._core.release)
+        with self._held as stack:
             for seat in self._seats:
                 stack.callback(seat.close)

@@ -7,7 +7,6 @@ This module checks for what a fork does not copy, or does not keep to itself. Li
 import contextlib
 import gc
 import os
-import select
 import stat
 import sys
 from collections.abc import Callable
@@ -57,12 +56,7 @@ def fork_for_each_match(requests: int, replies: int) -> Fork | None:
         if any(map(_has_been_used, generators)):
             return None
         at_first = _shared_state()
-    except (
-        OSError,
-        AttributeError,
-        KeyError,
-        ValueError,
-    ):  # such as with no /proc, or an old NumPy
+    except Exception:  # such as with no /proc, an old NumPy, or a signal.py of the bot's own
         return None
     # Python would seed a fork's `random` afresh, though the bot may have seeded it.
     random = sys.modules.get("random")
@@ -94,6 +88,7 @@ def fork_for_each_match(requests: int, replies: int) -> Fork | None:
 
 def _is_safe(streams: tuple[int, ...]) -> bool:
     """Whether it is one thread alone in its sandbox, which shares only files with a fork."""
+    import select
     import signal
 
     with open("/proc/self/status") as status, open("/proc/self/maps") as maps:
@@ -106,6 +101,7 @@ def _is_safe(streams: tuple[int, ...]) -> bool:
         and int(figures["Threads"]) == 1
         and _processes() == {1, os.getpid()}
         and not shares_memory
+        and hasattr(select, "poll")  # the bot may have a select.py of its own
         and all(
             stat.S_ISREG(file.st_mode) or stat.S_ISCHR(file.st_mode) or file.st_ino in ours
             for file in _open_files().values()
@@ -120,6 +116,8 @@ def _give_way_if_it_grows(child: int, heard: int) -> None:
 
     The limit counts this process too, and a bot that fits alone must not fail because of it.
     """
+    import select
+
     quarter = int(os.environ[MOST_MB])
     while (held := _held_by_others() >> 20) <= 2 * quarter:
         if select.select([heard], [], [], (3 * quarter - held) / _FASTEST_GROWTH)[0]:
@@ -160,11 +158,12 @@ def _state_of(generator: Any) -> Any:
 
 def _has_been_used(generator: Any) -> bool:
     """Since it was seeded. What the bot chose with it would then be the same in every fork."""
-    # A Mersenne Twister has 624 numbers, and is at the end of them until its first draw.
     if isinstance(state := _state_of(generator), tuple):
-        return state[-1] not in (0, 624)  # a `SystemRandom` stays at 0
-    if generator.seed_seq is None:  # as after `numpy.random.seed`
-        return bool(generator.state["state"]["pos"] != 624)
+        return state[0] not in (0, 1 << 31)  # as a `SystemRandom` has it, and as seeding leaves it
+    if generator.seed_seq is None:  # as after `numpy.random.seed`, which leaves the seed first
+        table = generator.state["state"]["key"]
+        unused = sys.modules["numpy.random"].RandomState(table[0]).get_state()[1]
+        return bool((table != unused).any())
     return bool(state != _state_of(type(generator)(generator.seed_seq)))
 
 

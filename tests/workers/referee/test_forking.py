@@ -94,7 +94,10 @@ def rare(name, start, turn=""):
         rare("no children to wait for", "import signal as s; s.signal(s.SIGCHLD, s.SIG_IGN)"),
         rare("much of its memory", "table = b'x' * (70 << 20)"),
         pytest.param("style = random.choice('ab')", "", id="a random choice as it loads"),
-        rare("the same by NumPy", "import numpy.random as r; r.randint(2)"),
+        rare("a whole table of random numbers", "random.getrandbits(32 * 624)"),
+        rare("the same by NumPy, seeded", "import numpy.random as r; r.seed(1); r.rand(312)"),
+        rare("a select.py", "open('select.py', 'w').write('def select(): 0'); import select"),
+        rare("a choice by NumPy", "import numpy.random as r; r.randint(2)"),
         rare(
             "by a generator of NumPy's", "import numpy.random as r; (g := r.default_rng()).random()"
         ),
